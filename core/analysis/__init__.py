@@ -1,0 +1,1 @@
+"""Pure functions from vectors to results. They know no model, file or widget."""

@@ -1,0 +1,1 @@
+"""Corpora, downloads, languages and users' files."""

@@ -1,0 +1,30 @@
+"""Sentences beside their translations."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Aligned:
+    frame: pd.DataFrame
+    """A column for each language code. A missing translation is an empty string."""
+    notes: tuple[str, ...] = ()
+    """What was dropped or guessed on the way, in sentences for the user."""
+
+    def complete(self, *languages: str) -> "Aligned":
+        """These columns, without the rows that lack one of them."""
+        frame = self.frame[list(languages)]
+        filled = frame.apply(lambda column: column.str.strip() != "").all(axis="columns")
+        return Aligned(frame, self.notes).without(~filled, "with an empty side")
+
+    def without(self, dropped: "pd.Series[bool]", why: str) -> "Aligned":
+        count = int(dropped.sum())
+        note = f"Dropped {count:,} {'row' if count == 1 else 'rows'} {why}."
+        return Aligned(self.frame[~dropped], (*self.notes, note)) if count else self
+
+
+def split_lines(content: bytes) -> list[str]:
+    """Only a line feed ends a line: sentences may hold U+2028 and its like."""
+    text = content.decode("utf-8-sig").removesuffix("\n")
+    return [line.strip() for line in text.split("\n")]

@@ -1,0 +1,114 @@
+"""Fetching a corpus file once, and checking it every time."""
+
+import csv
+import functools
+import hashlib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+import requests
+
+from .. import settings
+from ..errors import BabelscopeError
+from ..files import atomic_path
+from ..progress import Progress
+
+FOLDER = "corpora"
+STALL_SECONDS = 30.0
+_CHUNK_BYTES = 1 << 16
+_GITHUB = "https://raw.githubusercontent.com"
+_ROOTS = {
+    "tatoeba": f"{_GITHUB}/facebookresearch/LASER/74bc6ae7ffb7cba670fe0f428d0ede9f666fb821"
+    "/data/tatoeba/v1",
+    "ntrex": f"{_GITHUB}/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf"
+    "/NTREX-128",
+    "ted2013": "https://object.pouta.csc.fi/OPUS-TED2013/v1.1/moses",
+    "books": "https://object.pouta.csc.fi/OPUS-Books/v1/moses",
+}
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    url: str
+    size: int
+    sha256: str
+
+    @property
+    def path(self) -> Path:
+        return settings.cache_folder() / FOLDER / f"{self.sha256[:12]}-{Path(self.url).name}"
+
+    def read(self, progress: Progress) -> bytes:
+        """Its checked content. A download reaches the disk only once it is whole."""
+        with suppress(OSError):
+            if self._matches(content := self.path.read_bytes()):
+                return content
+        content = self._download(progress)
+        with suppress(OSError), atomic_path(self.path) as scratch:
+            scratch.write_bytes(content)
+        return content
+
+    def _matches(self, content: bytes) -> bool:
+        return hashlib.sha256(content).hexdigest() == self.sha256
+
+    def _download(self, progress: Progress) -> bytes:
+        source, stage = _mirrored(self.url), f"Downloading {Path(self.url).name}"
+        content = bytearray()
+        progress(stage, 0, self.size)
+        try:
+            for chunk in _chunks(source):
+                content += chunk
+                if len(content) > self.size:
+                    break
+                progress(stage, len(content), self.size)
+        except OSError as error:
+            raise BabelscopeError(
+                f"Could not download {source}: {_cause(error)}. Try again, point BABELSCOPE_MIRROR "
+                "at a copy, or use the starter corpus, which needs no download."
+            ) from error
+        if not self._matches(bytes(content)):
+            raise BabelscopeError(
+                f"{source} does not match its checksum: it was cut short, or has changed. "
+                "Try again, or download it yourself and open it as your own file."
+            )
+        return bytes(content)
+
+
+@functools.cache
+def published_files(corpus: str) -> dict[str, list[RemoteFile]]:
+    """A corpus's files, by language."""
+    files: dict[str, list[RemoteFile]] = {}
+    with Path(__file__).with_name("checksums.tsv").open(encoding="utf-8") as listing:
+        for row in csv.DictReader(listing, delimiter="\t"):
+            if row["corpus"] == corpus:
+                file = RemoteFile(f"{_ROOTS[corpus]}/{row['file']}", int(row["size"]), row["sha256"])
+                files.setdefault(row["language"], []).append(file)
+    return files
+
+
+def _mirrored(url: str) -> str:
+    mirror = settings.mirror()
+    return f"{mirror.rstrip('/')}/{url.partition('://')[2]}" if mirror else url
+
+
+def _chunks(source: str) -> Iterator[bytes]:
+    address = urlsplit(source)
+    if address.scheme in ("http", "https"):
+        with requests.get(source, stream=True, timeout=STALL_SECONDS) as response:
+            response.raise_for_status()
+            yield from response.iter_content(_CHUNK_BYTES)
+    else:
+        path = url2pathname(address.path) if address.scheme == "file" else source
+        with Path(path).expanduser().open("rb") as file:
+            yield from iter(lambda: file.read(_CHUNK_BYTES), b"")
+
+
+def _cause(error: OSError) -> str:
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        return f"the server answered {error.response.status_code}"
+    if isinstance(error, requests.RequestException):
+        return "the connection failed, stalled or broke off"
+    return (error.strerror or "it cannot be read").lower()

@@ -1,0 +1,1 @@
+"""Loading models, running them, and caching what they return."""

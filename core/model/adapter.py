@@ -1,0 +1,93 @@
+"""A trained detector on disk: low-rank updates to a base model, and a head on BOS."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from ..errors import BabelscopeError, first_line
+from ..files import atomic_path
+
+FORMAT_VERSION = 1
+CARD_FILE = "detector.json"
+WEIGHTS_FILE = "adapter.safetensors"
+HEAD_PREFIX = "head."
+
+
+class Head(nn.Module):
+    """BOS to one logit through a dense layer and tanh, as in RoBERTa's classifiers."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.dense = nn.Linear(width, width)
+        self.out_proj = nn.Linear(width, 1)
+
+    def forward(self, bos: Tensor) -> Tensor:
+        logits: Tensor = self.out_proj(torch.tanh(self.dense(bos)))
+        return logits
+
+
+@dataclass(frozen=True)
+class Card:
+    base: str
+    base_digest: str | None
+    """Set when the base is a folder, whose weights could change under the adapter."""
+    rank: int
+    layers: int
+    max_tokens: int
+    threshold: float
+    training: dict[str, Any]
+    """Settings, sources and held-out figures, for the record."""
+
+
+@dataclass(frozen=True)
+class Adapter:
+    card: Card
+    tensors: dict[str, Tensor]
+    """`<layer>.lora_A` and `<layer>.lora_B`, whose product B·A is added to the layer, and `head.*`."""
+
+    @classmethod
+    def read(cls, folder: Path) -> "Adapter":
+        try:
+            fields = json.loads((folder / CARD_FILE).read_text(encoding="utf-8"))
+            if (version := fields.pop("format_version")) > FORMAT_VERSION:
+                raise BabelscopeError(
+                    f"The detector in {folder} has format {version}, and this release reads up to "
+                    f"{FORMAT_VERSION}. Upgrade Babelscope."
+                )
+            # Cloned so that the file is not kept mapped, and can be replaced.
+            tensors = {name: t.clone() for name, t in load_file(folder / WEIGHTS_FILE).items()}
+            return cls(Card(**fields), tensors)
+        except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
+            raise BabelscopeError(
+                f"The detector in {folder} is damaged ({first_line(error)}). "
+                "Copy it again, or train it again."
+            ) from error
+
+    def write(self, folder: Path) -> None:
+        with atomic_path(folder / WEIGHTS_FILE) as path:
+            save_file({name: t.cpu().contiguous() for name, t in self.tensors.items()}, path)
+        fields = {"format_version": FORMAT_VERSION, **asdict(self.card)}
+        with atomic_path(folder / CARD_FILE) as path:
+            path.write_text(json.dumps(fields, indent=2) + "\n", encoding="utf-8")
+
+    def head(self) -> Head:
+        head = Head(self.tensors[f"{HEAD_PREFIX}dense.bias"].numel())
+        head.load_state_dict({name: self.tensors[HEAD_PREFIX + name] for name in head.state_dict()})
+        return head
+
+    def merge_into(self, backbone: nn.Module) -> None:
+        for name, down in self.tensors.items():
+            if name.endswith(".lora_A"):
+                layer = name.removesuffix(".lora_A")
+                weight = backbone.get_parameter(f"{layer}.weight")
+                weight.data = weight.data + self.tensors[f"{layer}.lora_B"] @ down
+
+
+def is_adapter(folder: Path) -> bool:
+    return (folder / CARD_FILE).is_file()

@@ -1,0 +1,188 @@
+"""Text in, vectors out. Importing this module does not import torch; loading a model does."""
+
+import hashlib
+import warnings
+from array import array
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from ..arrays import Vectors
+from ..errors import BabelscopeError
+from ..progress import Progress, silent
+from .cache import shared_cache
+from .names import DEFAULT_MODEL
+from .tokens import TokenIds, truncated
+from .views import POOLINGS, View
+
+if TYPE_CHECKING:
+    from .loading import LoadedModel
+
+
+@dataclass(frozen=True)
+class TokenStates:
+    tokens: list[str]
+    states: Vectors
+    """[token, layer, dimension], special tokens included."""
+
+
+class Encoder:
+    """Every layer of a BERT-family model. Get one from `Encoder.load`; threads may share it."""
+
+    _instances: ClassVar[dict[tuple[str, str | None], "Encoder"]] = {}
+
+    def __init__(self, name: str, model: "LoadedModel") -> None:
+        self.name = name
+        self._model = model
+        self.last_layer: int = model.backbone.config.num_hidden_layers
+        self.width: int = model.backbone.config.hidden_size
+        self.poolings = tuple(p for p in POOLINGS if p != "pooler" or model.pooler is not None)
+
+    @classmethod
+    def load(
+        cls,
+        model: str | Path = DEFAULT_MODEL,
+        *,
+        device: str | None = None,
+        progress: Progress = silent,
+    ) -> "Encoder":
+        """`model` is `detector`, `xlm-r`, `mbert`, `minilm`, a hub id or a folder."""
+        progress("Starting PyTorch", 0, 0)
+        from .loading import load_model
+
+        key = (str(model), device)
+        loaded = load_model(*key, progress)
+        if key not in cls._instances or cls._instances[key]._model is not loaded:
+            cls._instances[key] = cls(str(model), loaded)
+        return cls._instances[key]
+
+    @property
+    def device(self) -> str:
+        """Where it runs, in words."""
+        from .devices import describe_device
+
+        return describe_device(self._model.device)
+
+    @property
+    def fingerprint(self) -> str:
+        """Identifies the weights."""
+        return self._model.fingerprint
+
+    def embed(
+        self,
+        texts: Iterable[str],
+        pooling: str = "mean",
+        *,
+        layers: Sequence[int] | None = None,
+        max_tokens: int | None = None,
+        progress: Progress = silent,
+    ) -> Vectors:
+        """A float32 array [text, layer, dimension]. Warns if texts are cut at the token limit."""
+        if isinstance(texts, str):
+            raise BabelscopeError("embed takes a list of texts. Put the one text in a list.")
+        texts = list(texts)
+        vectors = self.embed_views(
+            texts, self.views([pooling], layers), max_tokens=max_tokens, progress=progress
+        )
+        for note in self.cut_notes(texts, max_tokens):
+            warnings.warn(note, stacklevel=2)
+        return vectors
+
+    def views(
+        self, poolings: Iterable[str] | None = None, layers: Sequence[int] | None = None
+    ) -> list[View]:
+        """These poolings at these layers, all by default. Negative layers count from the top."""
+        every = range(self.last_layer + 1)
+        if wrong := [layer for layer in layers or () if not -len(every) <= layer < len(every)]:
+            raise BabelscopeError(
+                f"'{self.name}' has no layer {wrong[0]}. Choose from 0 to {self.last_layer}."
+            )
+        views = []
+        for pooling in poolings or self.poolings:
+            if pooling not in self.poolings:
+                why = "trained pooler" if pooling == "pooler" else f"pooling '{pooling}'"
+                raise BabelscopeError(
+                    f"'{self.name}' has no {why}. Use one of: {', '.join(self.poolings)}."
+                )
+            chosen = [-1] if pooling == "pooler" else layers or every
+            views += [View(pooling, every[layer]) for layer in chosen]
+        return views
+
+    def embed_views(
+        self,
+        texts: Sequence[str],
+        views: Sequence[View],
+        *,
+        max_tokens: int | None = None,
+        progress: Progress = silent,
+    ) -> Vectors:
+        """A float32 array [text, view, dimension]. Only texts not yet in the cache are run."""
+        rows_of: dict[TokenIds, list[int]] = {}
+        for row, ids in enumerate(self._tokenize(texts, max_tokens)):
+            rows_of.setdefault(ids, []).append(row)
+        sequences = list(rows_of)
+        # Keyed by tokens, so a new token limit re-embeds only the texts that it cuts.
+        keys = [hashlib.blake2b(array("i", ids), digest_size=16).hexdigest() for ids in sequences]
+        names = [str(view) for view in views]
+        result = np.empty((len(texts), len(views), self.width), np.float32)
+
+        def fill(positions: list[int], found: dict[str, Vectors]) -> None:
+            stacked = np.stack([found[name] for name in names], axis=1)
+            for position, vectors in zip(positions, stacked, strict=True):
+                result[rows_of.pop(sequences[position])] = vectors
+
+        cache = shared_cache()
+        for positions, found in cache.get(self.fingerprint, keys, names):
+            fill(positions, found)
+        missing = [position for position, ids in enumerate(sequences) if ids in rows_of]
+        done, total = 0, sum(map(len, rows_of))
+        if missing:
+            progress("Embedding", done, total)
+        for batch, found in self._model.batcher.run(list(rows_of), self._pool):
+            positions = [missing[index] for index in batch]
+            cache.put(self.fingerprint, [keys[position] for position in positions], found)
+            fill(positions, found)
+            done += sum(len(sequences[position]) for position in positions)
+            progress("Embedding", done, total)
+        return result
+
+    def token_states(self, text: str, *, max_tokens: int | None = None) -> TokenStates:
+        """Every token at every layer. These are large, so they are not cached."""
+        from .pooling import token_layers
+
+        [ids] = self._tokenize([text], max_tokens)
+        [(_, states)] = self._model.batcher.run([ids], lambda one: token_layers(self._model, one))
+        return TokenStates(self._model.tokenizer.pieces(ids), self._finite(states))
+
+    def cut_notes(self, texts: Sequence[str], max_tokens: int | None = None) -> list[str]:
+        """What to tell the user about texts that are past the token limit, if any are."""
+        limit = self._model.tokenizer.allowed(max_tokens)
+        cut = sum(len(ids) > limit for ids in self._model.tokenizer.encode(texts))
+        verb = "was" if cut == 1 else "were"
+        return [f"{cut:,} of {len(texts):,} texts {verb} cut at {limit} tokens."] if cut else []
+
+    def _tokenize(self, texts: Sequence[str], max_tokens: int | None) -> list[TokenIds]:
+        for position, text in enumerate(texts):
+            if not isinstance(text, str):
+                raise BabelscopeError(
+                    f"Item {position} is {text!r}, not text. Remove it or make it a string."
+                )
+        limit = self._model.tokenizer.allowed(max_tokens)
+        return [truncated(ids, limit) for ids in self._model.tokenizer.encode(texts)]
+
+    def _pool(self, sequences: list[TokenIds]) -> dict[str, Vectors]:
+        from .pooling import pooled_views
+
+        pooled = pooled_views(self._model, sequences)
+        return {str(view): self._finite(vectors) for view, vectors in pooled.items()}
+
+    def _finite(self, vectors: Vectors) -> Vectors:
+        if not np.isfinite(vectors).all():
+            raise BabelscopeError(
+                f"'{self.name}' returned NaN or infinity, so its weights are probably damaged. "
+                "Fetch or train it again."
+            )
+        return vectors

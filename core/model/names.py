@@ -1,0 +1,34 @@
+"""The models that have a short name."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class NamedModel:
+    title: str
+    location: str
+
+
+NAMED_MODELS = {
+    "detector": NamedModel("Detector", str(Path(__file__).parent / "detector")),
+    "xlm-r": NamedModel("Untuned XLM-R", "FacebookAI/xlm-roberta-base"),
+    "mbert": NamedModel("Multilingual BERT", "google-bert/bert-base-multilingual-cased"),
+    "minilm": NamedModel(
+        "Multilingual MiniLM", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    ),
+}
+DEFAULT_MODEL = "detector"
+BASE_MODEL = "xlm-r"
+
+
+def location_of(model: str) -> str:
+    """The hub id or absolute folder that `model` stands for."""
+    if model in NAMED_MODELS:
+        return NAMED_MODELS[model].location
+    folder = Path(model).expanduser()
+    return str(folder.resolve()) if folder.is_dir() else model
+
+
+def title_of(model: str) -> str:
+    return NAMED_MODELS[model].title if model in NAMED_MODELS else model

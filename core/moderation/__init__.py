@@ -1,0 +1,1 @@
+"""Scoring messages, and training and measuring detectors."""
