@@ -1,0 +1,45 @@
+"""What people call their columns."""
+
+import re
+from collections.abc import Iterable
+
+import pandas as pd
+
+# Each list has the likeliest name first.
+TEXT_NAMES = (
+    *("text", "message", "comment_text", "comment", "message_text", "body", "content"),
+    *("sentence", "tweet", "tweet_text", "full_text", "post", "review", "msg", "utterance"),
+    *("texte", "texto", "testo", "tekst", "текст", "nachricht", "mensaje", "сообщение"),
+)
+LABEL_NAMES = (
+    *("label", "toxic", "is_toxic", "rude", "is_rude", "labels"),
+    *("offensive", "abusive", "toxicity", "class", "target"),
+)
+LANGUAGE_NAMES = ("lang", "language", "lang_code", "language_code", "locale")
+ID_NAMES = ("pair_id", "translation_id", "group_id", "sentence_id", "id", "key")
+
+
+def find_column(frame: pd.DataFrame, names: Iterable[str]) -> str | None:
+    """The header, as typed, of the first of `names` that the frame has in any case or spacing."""
+    headers = list(frame.columns)
+    for name in names:
+        if name in headers:
+            return name
+        for header in headers:
+            if bare(header) == bare(name):
+                return header
+    return None
+
+
+def bare(name: str) -> str:
+    return re.sub(r"[\s_.\-]+", "", name).casefold()
+
+
+_FAMILIAR = {
+    bare(name) for name in (*TEXT_NAMES, *LABEL_NAMES, *LANGUAGE_NAMES, *ID_NAMES, "en", "English")
+}
+
+
+def count_familiar(cells: Iterable[str]) -> int:
+    """How many of the usual column names are among these cells: the mark of a header."""
+    return len(_FAMILIAR.intersection(map(bare, cells)))

@@ -1,0 +1,41 @@
+"""The many ways to write "rude" and "harmless"."""
+
+import math
+import re
+
+import numpy as np
+
+from ...arrays import Floats
+from ...errors import BabelscopeError
+from .columns import bare
+from .wording import quoted
+
+_KINDS = ("rude", "toxic", "offensive", "abusive", "hate", "hateful", "harmful")
+_YES = ("yes", "y", "true", "t", "oui", "vrai", "ja", "wahr", "sí", "verdadero", "да", "истина")
+_NO = ("no", "n", "false", "f", "non", "faux", "nein", "falsch", "falso", "нет", "ложь")
+_HARMLESS = ("harmless", "clean", "ok", "neutral", "normal", "benign", "safe", "polite")
+_WORDS = {
+    **dict.fromkeys((*_YES, *_KINDS), 1.0),
+    **dict.fromkeys((*_NO, *_HARMLESS), 0.0),
+    **{negation + kind: 0.0 for negation in ("non", "not") for kind in _KINDS},
+}
+_NUMBER = re.compile(r"([01])(?:[.,]0+)?")
+
+
+def parse_labels(name: str, column: str, values: list[str]) -> Floats:
+    meanings = {value: _meaning(value.strip()) for value in dict.fromkeys(values)}
+    for value, meaning in meanings.items():
+        if meaning is None:
+            raise BabelscopeError(
+                f"Data row {values.index(value) + 1:,} of {name} has {quoted(value)} in the label "
+                f"column {quoted(column)}. Use 1 or 0, yes or no, or rude or harmless."
+            )
+    return np.array([meanings[value] for value in values], dtype=np.float64)
+
+
+def _meaning(value: str) -> float | None:
+    if not value:
+        return math.nan
+    if number := _NUMBER.fullmatch(value):
+        return float(number[1])
+    return _WORDS.get(bare(value))

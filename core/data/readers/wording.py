@@ -1,0 +1,22 @@
+"""Pieces of notes and errors, which must each fit on one line."""
+
+from collections.abc import Collection
+from itertools import islice
+
+_MAX_QUOTED = 40
+_MAX_LISTED = 12
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def quoted(value: str) -> str:
+    value = " ".join(value.split())
+    return f"'{value[:_MAX_QUOTED]}{'…' if len(value) > _MAX_QUOTED else ''}'"
+
+
+def listed(values: Collection[str]) -> str:
+    shown = ", ".join(map(quoted, islice(values, _MAX_LISTED)))
+    hidden = len(values) - _MAX_LISTED
+    return f"{shown} and {hidden:,} more" if hidden > 0 else shown
