@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -71,7 +72,7 @@ def _unwritable(path: Path | str, cause: str | None) -> BabelscopeError:
 
 def _write_standard_output(frame: pd.DataFrame) -> None:
     # csv quotes only the line ends that it writes, and a bare carriage return would split a row.
-    quoting = csv.QUOTE_NONNUMERIC if _holds(frame, "\r") else csv.QUOTE_MINIMAL
+    quoting = _quoting(frame, all_text_if_any_of="\r")
     content = frame.to_csv(index=False, lineterminator="\n", quoting=quoting).encode()
     try:
         sys.stdout.flush()
@@ -83,9 +84,10 @@ def _write_standard_output(frame: pd.DataFrame) -> None:
         raise _unwritable("standard output", error.strerror) from error
 
 
-def _holds(frame: pd.DataFrame, characters: str) -> bool:
+def _quoting(frame: pd.DataFrame, *, all_text_if_any_of: str) -> Literal[0, 2]:
     cells = (cell for _, column in frame.items() for cell in column.tolist())
-    return any(c in cell for cell in cells if isinstance(cell, str) for c in characters)
+    characters = set("".join(cell for cell in cells if isinstance(cell, str)))
+    return csv.QUOTE_MINIMAL if characters.isdisjoint(all_text_if_any_of) else csv.QUOTE_NONNUMERIC
 
 
 def _delimited(frame: pd.DataFrame, separator: str) -> bytes:
@@ -94,9 +96,8 @@ def _delimited(frame: pd.DataFrame, separator: str) -> bytes:
 
     header, rows = _plain(frame)
     # A quoted header tells a reader that a TSV's quotes are not part of its text.
-    quote_all = separator == "\t" and _holds(frame, '"\t\r\n')
+    quoting = _quoting(frame, all_text_if_any_of='"\t\r\n' if separator == "\t" else "")
     text = io.StringIO()
-    quoting = csv.QUOTE_NONNUMERIC if quote_all else csv.QUOTE_MINIMAL
     writer = csv.writer(text, delimiter=separator, quoting=quoting)
     writer.writerows(map(guarded, row) for row in (header, *rows))
     return text.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8

@@ -3,7 +3,6 @@
 import datetime
 import json
 import math
-from decimal import Decimal
 
 
 def cell_text(value: object) -> str:
@@ -20,10 +19,6 @@ def cell_text(value: object) -> str:
         case datetime.datetime() if value.time() == datetime.time() and not value.tzinfo:
             return value.date().isoformat()
         case bool() | list() | dict():
-            return cell_text(json.dumps(value, ensure_ascii=False, default=_jsonable))
+            return cell_text(json.dumps(value, ensure_ascii=False, default=cell_text))
         case _:
             return str(value)
-
-
-def _jsonable(value: object) -> float | str:
-    return float(value) if isinstance(value, Decimal) else cell_text(value)

@@ -3,11 +3,12 @@
 import csv
 import io
 import re
+from contextlib import suppress
 
 import pandas as pd
 
 from ...errors import BabelscopeError
-from .separators import guess_layout
+from .separators import guess_layout, layout_with
 from .table import Row, Table, find_header, table_from_rows
 
 SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
@@ -21,10 +22,20 @@ def read_lines(text: str) -> Table:
 def read_delimited(name: str, text: str, usual_separator: str) -> Table:
     if hint := SEPARATOR_HINT.match(text):
         # Its line end stays, so that errors count lines as an editor does.
-        text, separator = text[hint.end() :], hint[1]
+        text = text[hint.end() :]
+        layout = layout_with(text, hint[1])
     else:
-        separator = guess_layout(text, usual_separator).separator
-    rows = _tab_rows(name, text) if separator == "\t" else _csv_rows(name, text, separator)
+        layout = guess_layout(text, usual_separator)
+    separator, header = layout.separator, layout.header.cells
+
+    if len(header) <= 1:
+        rows = _single_column(name, text, separator)
+    elif separator == "\t":
+        rows = _tab_rows(name, text)
+    else:
+        # `text, label` shows that the space after each separator is only for the eye.
+        spaced = all(cell.startswith(" ") for cell in header[1:])
+        rows = _quoted_rows(name, text, separator, spaced=spaced)
     return table_from_rows(name, rows)
 
 
@@ -34,47 +45,30 @@ def split_lines(text: str) -> list[str]:
     return lines if lines[-1] else lines[:-1]
 
 
-def _csv_rows(name: str, text: str, separator: str) -> list[Row]:
-    typed = _rows_as_typed(text, separator)
-    header = typed[find_header(typed)].cells if typed else []
-    # `text, label` shows that the space after each separator is only for the eye.
-    spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
-    if len(header) == 1:
-        return _single_column(name, text, separator, typed)
-    return _quoted_rows(name, text, separator, spaced=spaced)
-
-
-def _single_column(name: str, text: str, separator: str, typed: list[Row]) -> list[Row]:
+def _single_column(name: str, text: str, separator: str) -> list[Row]:
     """A list typed under one header has no use for separators, so its commas are text."""
-    try:
+    with suppress(BabelscopeError):
         rows = _quoted_rows(name, text, separator)
-    except BabelscopeError:
-        rows = typed
-    if rows is not typed and all(len(row.cells) <= 1 for row in rows):
-        return rows
-    return [Row(row.line, [_unquoted(separator.join(row.cells))]) for row in typed]
+        if all(len(row.cells) <= 1 for row in rows):
+            return rows
+    return [Row(number, [_unquoted(line)]) for number, line in enumerate(split_lines(text), 1)]
 
 
 def _tab_rows(name: str, text: str) -> list[Row]:
     """Spreadsheets quote a TSV's cells as in CSV; to most other programs a quote is just text."""
-    typed = _rows_as_typed(text, "\t")
+    typed = [Row(number, line.split("\t")) for number, line in enumerate(split_lines(text), 1)]
     if '"' not in text:
         return typed
     header, *body = typed[find_header(typed) :]
     if header.cells[0].startswith('"'):
         return _quoted_rows(name, text, "\t")
-    if len(header.cells) == 1:
-        return _single_column(name, text, "\t", typed)
     if all(len(row.cells) == len(header.cells) for row in body if row.filled):
+        # Each line is a whole row, so only a doubled quote shows that cells were quoted.
         with_quotes = [cell for row in body for cell in row.cells if '"' in cell]
         escaped = any('""' in cell for cell in with_quotes)
         if not (escaped and all(map(_QUOTED_CELL.fullmatch, with_quotes))):
             return typed
     return _quoted_rows(name, text, "\t")
-
-
-def _rows_as_typed(text: str, separator: str) -> list[Row]:
-    return [Row(number, line.split(separator)) for number, line in enumerate(split_lines(text), 1)]
 
 
 def _quoted_rows(name: str, text: str, separator: str, *, spaced: bool = False) -> list[Row]:

@@ -17,6 +17,8 @@ from .source import check_unpacked_size, damaged
 from .table import Row, Table, empty, find_header, table_from_rows
 from .wording import listed, quoted
 
+_MAX_CELLS = 20_000_000
+
 
 def read_excel(name: str, content: bytes) -> Table:
     try:
@@ -24,7 +26,7 @@ def read_excel(name: str, content: bytes) -> Table:
             check_unpacked_size(name, sum(member.file_size for member in archive.infolist()))
         # openpyxl warns of styles and extensions that it skips, and that we have no use for.
         with warnings.catch_warnings(action="ignore"):
-            sheets = {title: rows for title, rows in _sheets(content) if rows}
+            sheets = {title: rows for title, rows in _sheets(name, content) if rows}
     except BabelscopeError:
         raise
     except Exception as error:  # openpyxl has no error class of its own for a damaged file
@@ -43,7 +45,7 @@ def _has_familiar_header(rows: list[Row]) -> bool:
     return count_familiar(rows[find_header(rows)].cells) > 0
 
 
-def _sheets(content: bytes) -> Iterator[tuple[str, list[Row]]]:
+def _sheets(name: str, content: bytes) -> Iterator[tuple[str, list[Row]]]:
     with (
         closing(openpyxl.load_workbook(io.BytesIO(content), read_only=True)) as typed,
         closing(
@@ -52,10 +54,10 @@ def _sheets(content: bytes) -> Iterator[tuple[str, list[Row]]]:
     ):
         for sheet in typed.worksheets:
             if sheet.sheet_state == "visible":
-                yield sheet.title, _rows(sheet, shown[sheet.title])
+                yield sheet.title, _rows(name, sheet, shown[sheet.title])
 
 
-def _rows(typed: Any, shown: Any) -> list[Row]:
+def _rows(name: str, typed: Any, shown: Any) -> list[Row]:
     grid = _grid(typed)
     if any(cell.data_type == "f" for row in grid for cell in row):
         grid = [list(map(_result, *rows)) for rows in zip(grid, _grid(shown), strict=True)]
@@ -66,6 +68,11 @@ def _rows(typed: Any, shown: Any) -> list[Row]:
     while grid and not grid[-1]:
         grid.pop()
     width = max(map(len, grid), default=0)
+    if width * len(grid) > _MAX_CELLS:
+        raise BabelscopeError(
+            f"The sheet {quoted(typed.title)} of {name} spans more than {_MAX_CELLS:,} cells. "
+            "Clear any stray cells far from the table, or save it as CSV."
+        )
     return [
         Row(line, [unescape_controls(cell_text(c.value)) for c in row] + [""] * (width - len(row)))
         for line, row in enumerate(grid, 1)

@@ -9,7 +9,7 @@ from .delimited import SEPARATOR_HINT, read_delimited, read_lines
 from .escapes import unguard_formula
 from .records import read_json, read_parquet
 from .separators import guess_layout
-from .source import Source
+from .source import Source, check_row_count
 from .table import Table, empty
 from .wording import counted
 
@@ -42,6 +42,7 @@ def read_table(source: Source) -> Table:
     text, notes = decode(source.name, content)
     if not text.strip():
         raise empty(source.name)
+    check_row_count(source.name, max(text.count("\n"), text.count("\r")))
     return _read_text(source, text, marked=content.startswith(codecs.BOM_UTF8)).after(notes)
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 
 import numpy as np
 
@@ -23,7 +24,7 @@ _NUMBER = re.compile(r"([01])(?:[.,]0+)?")
 
 
 def parse_labels(name: str, column: str, values: list[str]) -> Floats:
-    meanings = {value: _meaning(value.strip()) for value in dict.fromkeys(values)}
+    meanings = {value: _meaning(value) for value in dict.fromkeys(values)}
     for value, meaning in meanings.items():
         if meaning is None:
             raise BabelscopeError(
@@ -34,6 +35,7 @@ def parse_labels(name: str, column: str, values: list[str]) -> Floats:
 
 
 def _meaning(value: str) -> float | None:
+    value = unicodedata.normalize("NFKC", value).strip()
     if not value:
         return math.nan
     if number := _NUMBER.fullmatch(value):

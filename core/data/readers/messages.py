@@ -6,10 +6,11 @@ import pandas as pd
 
 from ...arrays import Floats
 from ...errors import BabelscopeError
-from ..languages import UNDETERMINED, find_language
+from ..languages import UNDETERMINED
 from .columns import LABEL_NAMES, LANGUAGE_NAMES, TEXT_NAMES, find_column
 from .formats import read_table
 from .labels import parse_labels
+from .language_columns import cell_language
 from .source import Source
 from .table import Table
 from .wording import counted, listed, quoted
@@ -80,7 +81,7 @@ def _choose(
 
 
 def _languages(spellings: list[str], notes: list[str]) -> list[str]:
-    codes = [find_language(spelling) or UNDETERMINED for spelling in spellings]
+    codes = list(map(cell_language, spellings))
     unknown = [
         spelling
         for spelling, code in zip(spellings, codes, strict=True)

@@ -4,11 +4,11 @@ import pandas as pd
 
 from ...errors import BabelscopeError
 from ..aligned import Aligned
-from ..languages import find_language, language_name
+from ..languages import UNDETERMINED, language_name
 from ..opus import read_moses
 from .columns import ID_NAMES, LANGUAGE_NAMES, TEXT_NAMES, find_column
 from .formats import ZIP_SIGNATURE, is_workbook, read_table
-from .language_headers import language_columns
+from .language_columns import cell_language, language_columns
 from .source import Source
 from .table import Table
 from .wording import listed, quoted
@@ -38,7 +38,7 @@ def _from_columns(name: str, table: Table) -> Aligned:
     frame = pd.DataFrame({code: table.frame[header] for code, header in headers.items()})
     notes = table.notes
     if others := [header for header in table.frame.columns if header not in headers.values()]:
-        notes += (f"Left out the columns that are not a language: {listed(others)}.",)
+        notes += (f"Left out the columns with no language's sentences: {listed(others)}.",)
     return Aligned(frame, notes)
 
 
@@ -46,8 +46,8 @@ def _from_long_form(name: str, table: Table, text: str, language: str) -> Aligne
     frame = table.frame
     id_header = find_column(frame, ID_NAMES)
     ids = frame[id_header].str.strip() if id_header else pd.Series("", index=frame.index)
-    codes = frame[language].map(lambda spelling: find_language(spelling) or "")
-    unknown = codes == ""
+    codes = frame[language].map(cell_language)
+    unknown = codes == UNDETERMINED
     sentences = Aligned(pd.DataFrame({"id": ids, "code": codes, "text": frame[text]}), table.notes)
     sentences = sentences.without(
         unknown, f"with an unknown language: {listed(list(frame[language][unknown].unique()))}"

@@ -3,7 +3,6 @@
 import io
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from decimal import Decimal
 
 import pandas as pd
 
@@ -11,17 +10,28 @@ from ...errors import BabelscopeError
 from .cells import cell_text
 from .columns import count_familiar
 from .delimited import split_lines
-from .source import check_unpacked_size, damaged
+from .source import check_row_count, check_unpacked_size, damaged
 from .table import Table, empty
 from .wording import quoted
 
-_DECODER = json.JSONDecoder(parse_float=Decimal)  # keeps 1.10 as typed
+
+class _TypedFloat(float):
+    """Remembers that it was 1.10, and not 1.1."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __str__(self) -> str:
+        return self._text
+
+
+_DECODER = json.JSONDecoder(parse_float=_TypedFloat)
 
 
 def read_json(name: str, text: str) -> Table:
     """Either kind, whatever the extension says: many a `.json` file holds JSON Lines."""
     lines = [(number, line) for number, line in enumerate(split_lines(text), 1) if line.strip()]
-    if len(lines) > 1 and is_json(lines[0][1]):
+    if len(lines) > 1 and _is_json(lines[0][1]):
         return _table(name, [_parse(name, line, number) for number, line in lines])
     document = _parse(name, text, 1)
     if isinstance(document, dict) and not count_familiar(document):
@@ -29,10 +39,12 @@ def read_json(name: str, text: str) -> Table:
         if len(wrappers) == 1:
             table = _table(name, document[wrappers[0]])
             return table.after([f"Read the records under {quoted(wrappers[0])}."])
+    if isinstance(document, dict) and (records := _records_from_columns(document)):
+        return _table(name, records)
     return _table(name, document if isinstance(document, list) else [document])
 
 
-def is_json(text: str) -> bool:
+def _is_json(text: str) -> bool:
     try:
         _DECODER.decode(text)
     except (ValueError, RecursionError):
@@ -46,8 +58,10 @@ def read_parquet(name: str, content: bytes) -> Table:
 
     records, size = [], 0
     try:
+        file = pyarrow.parquet.ParquetFile(io.BytesIO(content))
+        check_row_count(name, file.metadata.num_rows)
         # Sizes in the footer leave out what repeated values grow to, so measure while reading.
-        for batch in pyarrow.parquet.ParquetFile(io.BytesIO(content)).iter_batches(1024):
+        for batch in file.iter_batches(1024):
             size += batch.nbytes
             check_unpacked_size(name, size)
             records += batch.to_pylist()
@@ -70,6 +84,19 @@ def _parse(name: str, text: str, first_line: int) -> object:
 
 def _holds_records(value: object) -> bool:
     return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def _records_from_columns(document: Mapping[str, object]) -> list[dict[str, object]]:
+    """For `{"text": ["a", "b"]}`, and for `{"text": {"0": "a", "1": "b"}}` as pandas writes."""
+    records: dict[str, dict[str, object]] = {}
+    for header, column in document.items():
+        if isinstance(column, list):
+            column = {str(at): value for at, value in enumerate(column)}
+        if not (isinstance(column, dict) and all(map(str.isdigit, column))):
+            return []
+        for at, value in column.items():
+            records.setdefault(at, {})[header] = value
+    return list(records.values())
 
 
 def _table(name: str, records: Sequence[object]) -> Table:

@@ -11,6 +11,7 @@ from .table import Row, find_header
 
 _SEPARATORS = ",\t;|"
 _SAMPLE_ROWS = 200
+_SAMPLE_CHARACTERS = 1_000_000
 _NAME = re.compile(r"|\w[\w.\-()/]*( [\w.\-()/]+){0,2}")
 
 # The default of 128 KB is less than a pasted log, and the file's own size is limited already.
@@ -31,6 +32,10 @@ class Layout:
         return count_familiar(self.header.cells)
 
     @property
+    def is_flawless(self) -> bool:
+        return self.header.line == 1 and self.regularity == 1
+
+    @property
     def has_named_columns(self) -> bool:
         return self.familiar > 1 or (self.familiar == 1 and self.regularity > 0.5)
 
@@ -45,13 +50,13 @@ class Layout:
 def guess_layout(text: str, usual: str = ",") -> Layout:
     """The best fit, and `usual` when no other separator fits better."""
     return max(
-        (_layout(text[:1_000_000], separator) for separator in dict.fromkeys(usual + _SEPARATORS)),
-        key=lambda layout: (layout.familiar, layout.regularity > 0.5, layout.regularity),
+        (layout_with(text, separator) for separator in dict.fromkeys(usual + _SEPARATORS)),
+        key=lambda layout: (layout.is_flawless, layout.familiar, layout.regularity),
     )
 
 
-def _layout(text: str, separator: str) -> Layout:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
+def layout_with(text: str, separator: str) -> Layout:
+    reader = csv.reader(io.StringIO(text[:_SAMPLE_CHARACTERS], newline=""), delimiter=separator)
     rows = [Row(reader.line_num, cells) for cells in islice(reader, _SAMPLE_ROWS)]
     header, *body = rows[find_header(rows) :] or [Row(1, [])]
     width = len(header.cells)

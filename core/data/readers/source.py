@@ -11,6 +11,7 @@ from ...errors import BabelscopeError, first_line
 
 MAX_BYTES = 200_000_000
 MAX_UNPACKED_BYTES = 500_000_000
+MAX_ROWS = 2_000_000
 STANDARD_INPUT = "standard input"
 
 
@@ -64,6 +65,13 @@ def check_unpacked_size(name: str, size: int) -> None:
         raise BabelscopeError(
             f"{name} unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB. "
             "Split it into smaller files."
+        )
+
+
+def check_row_count(name: str, count: int) -> None:
+    if count > MAX_ROWS:
+        raise BabelscopeError(
+            f"{name} has more than {MAX_ROWS:,} lines or rows. Split it into smaller files."
         )
 
 

@@ -44,7 +44,9 @@ def find_header(rows: Sequence[Row]) -> int:
 
     def stands_out(at: int) -> bool:
         wider = all(row.filled < rows[at].filled for row in rows[:at])
-        return wider or (at == top[1] and not rows[at - 1].filled)
+        set_apart = top[1:2] == [at] and not rows[at - 1].filled
+        fits = [len(rows[below].cells) == len(rows[at].cells) for below in top if below > at]
+        return at == top[0] or ((wider or set_apart) and sum(fits) > len(fits) / 2)
 
     likeliest = max(filter(stands_out, top), key=lambda at: count_familiar(rows[at].cells))
     if count_familiar(rows[likeliest].cells):

@@ -1,4 +1,4 @@
-"""Which headers name a language. Nearly every short word is the code of one."""
+"""Which headers and cells name a language. Nearly every short word is the code of one."""
 
 import re
 
@@ -6,7 +6,7 @@ import langcodes
 import pandas as pd
 
 from ...errors import BabelscopeError
-from ..languages import find_language, language_name
+from ..languages import UNDETERMINED, find_language, language_name
 from .columns import TEXT_NAMES
 from .wording import quoted
 
@@ -16,8 +16,17 @@ _DECORATED = re.compile(
     re.IGNORECASE,
 )
 # Indonesian, Norwegian, Tsonga, Tongan and so on, but more often something else.
-_DOUBTFUL = {"id", "no", "nr", "ts", "to", "ok", "ind", "cat", "est", "fin", "ref", "src", "tag"}
-_MIN_SPEAKERS = 3_000_000  # for a language that has only a three-letter code
+_DOUBTFUL = {"id", "no", "nr", "ts", "to", "ind", "cat", "est", "fin"}
+_NEVER = {"src", "ref", "label", "run", "min", "man"}
+_MIN_SPEAKERS = 3_000_000
+_SAMPLE_CELLS = 200
+_LETTER = r"[^\W\d_]"
+
+
+def cell_language(cell: str) -> str:
+    """R and spreadsheets write `NA` or `nan` for a gap, and do not mean Nauru or Min Nan."""
+    is_gap = cell.strip() in ("NA", "NaN", "nan")
+    return UNDETERMINED if is_gap else find_language(cell) or UNDETERMINED
 
 
 def language_columns(name: str, frame: pd.DataFrame) -> dict[str, str]:
@@ -40,18 +49,24 @@ def _language_of(header: str, cells: "pd.Series[str]") -> str | None:
     decorated = _DECORATED.fullmatch(header)
     spelling = (decorated["after"] or decorated["before"]) if decorated else header
     code = find_language(spelling)
-    filled = [cell for cell in cells if cell.strip()][:200]
-    if code is None or not _mostly(r"[^\W\d_]", filled):
+    filled = [cell for cell in cells if cell.strip()][:_SAMPLE_CELLS]
+    if code is None or spelling.lower() in _NEVER or not _mostly(_LETTER, filled):
         return None
     if re.split(r"[-_]", spelling.lower())[0] in _DOUBTFUL:
-        # Sentences have spaces and differ from each other; ids, dates and categories do not.
-        varied = len(set(filled)) > len(filled) / 2
-        if len(code) > 2 or not (varied and _mostly(r"[^\W\d_]\W* \W*[^\W\d_]", filled)):
-            return None
-    is_rare_code = len(code) > 2 and spelling.lower() == code and not decorated
-    if is_rare_code and langcodes.get(code).speaking_population() < _MIN_SPEAKERS:
-        return None
+        return code if _are_sentences(filled) else None
+    if _is_rare(code) and spelling.lower() != language_name(code).lower():
+        deliberate = decorated or re.fullmatch(rf"{code}[-_][A-Z][a-z]{{3}}", spelling)
+        return code if deliberate and _are_sentences(filled) else None
     return code
+
+
+def _is_rare(code: str) -> bool:
+    return len(code) > 2 and langcodes.get(code).speaking_population() < _MIN_SPEAKERS
+
+
+def _are_sentences(cells: list[str]) -> bool:
+    """Sentences have spaces and differ from each other; ids, dates and categories do not."""
+    return len(set(cells)) > len(cells) / 2 and _mostly(rf"{_LETTER}\W* \W*{_LETTER}", cells)
 
 
 def _mostly(pattern: str, cells: list[str]) -> bool:

@@ -1,0 +1,78 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.data.readers import Source, find_column, read_messages
+from core.errors import BabelscopeError
+
+
+def read(content, **options):
+    return read_messages(Source("day.csv", content.encode()), **options)
+
+
+def test_columns_are_found_in_any_case_or_spacing():
+    messages = read(
+        "ID,Comment Text, TOXIC ,Language\n1,Salut,0,French\n2,,1,en-GB\n", labelled=True
+    )
+    assert messages.texts == ["Salut", ""]
+    assert messages.labels.tolist() == [0, 1]
+    assert messages.languages == ["fr", "en"]
+    assert messages.notes == ()
+
+
+def test_labels_are_left_alone_unless_asked_for():
+    messages = read("text,label\nHi,spam\n")
+    assert messages.labels is None
+    assert messages.languages is None
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    ["1;0", "1.0;0.0", "1,0;0,0", "Yes;NO", "TRUE;false", "rude;harmless", "toxic; Non-toxic"],
+)
+def test_label_spellings(spellings):
+    rude, harmless = spellings.split(";")
+    messages = read(f"text;label\na;{rude}\nb;{harmless}\nc;\n", labelled=True)
+    np.testing.assert_array_equal(messages.labels, [1, 0, np.nan])
+
+
+@pytest.mark.parametrize("value", ["maybe", "0.7", "2", "-1", "-"])
+def test_any_other_label_names_its_row(value):
+    with pytest.raises(BabelscopeError, match=f"Data row 2 of day.csv has '{value}'"):
+        read(f"text,label\na,1\nb,{value}\n", labelled=True)
+
+
+def test_unfamiliar_columns_need_naming():
+    content = "said,verdict\nHi,no\n"
+    with pytest.raises(BabelscopeError, match="'said', 'verdict' with --text-column"):
+        read(content)
+    with pytest.raises(BabelscopeError, match="'said', 'verdict' with --label-column"):
+        read(content, text_column="said", labelled=True)
+    with pytest.raises(BabelscopeError, match="no column 'sad'"):
+        read(content, text_column="sad")
+    messages = read(content, text_column="Said", label_column="verdict", labelled=True)
+    assert (messages.texts, messages.labels.tolist()) == (["Hi"], [0])
+
+
+def test_the_only_column_is_the_text_and_its_header_is_pointed_out():
+    messages = read("Good morning\nGood night\n")
+    assert messages.texts == ["Good night"]
+    assert "'Good morning', as the header" in messages.notes[0]
+
+
+def test_a_choice_between_columns_is_noted():
+    messages = read("body,text\na,b\n")
+    assert messages.texts == ["b"]
+    assert messages.notes == ("Took the text from the column 'text', not 'body'.",)
+
+
+def test_unknown_languages_are_counted():
+    messages = read("text,lang\na,deu\nb,NA\nc,\n")
+    assert messages.languages == ["de", "und", "und"]
+    assert messages.notes == ("Did not recognise the language of 1 row: 'NA'.",)
+
+
+def test_find_column_gives_the_header_as_typed():
+    frame = pd.DataFrame(columns=["Pair ID", "kind"])
+    assert find_column(frame, ["split", "pair_id", "kind"]) == "Pair ID"
+    assert find_column(frame, ["split"]) is None

@@ -1,0 +1,124 @@
+import io
+import zipfile
+
+import pandas as pd
+import pytest
+
+from core.data.corpora import CORPORA
+from core.data.readers import Source, corpus_from, open_corpus, read_parallel
+from core.errors import BabelscopeError
+
+PAIRS = {"en": ["Good coffee", "See you"], "fr": ["Bon café", "À bientôt"]}
+ROWS = "Good coffee,Bon café\nSee you,À bientôt\n"
+
+
+def read(content, name="pairs.csv"):
+    return read_parallel(Source(name, content.encode() if isinstance(content, str) else content))
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "en,fr",
+        "ENG,fra",
+        "en-US,fr_FR",
+        "eng_Latn,fra_Latn",
+        "English, Français",
+        "text_en,fr_text",
+        "Sentence (English),Sentence (French)",
+    ],
+)
+def test_a_column_for_each_language(header):
+    aligned = read(f"{header}\n{ROWS}")
+    assert aligned.frame.to_dict("list") == PAIRS
+    assert aligned.notes == ()
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("id", ["a1", "a2"]),
+        ("text_id", ["a1", "a2"]),
+        ("No", [1, 2]),
+        ("src", ["The Daily", "The Weekly"]),
+        ("ref", ["Good coffee", "See you"]),
+        ("url", ["a.example/x", "a.example/y"]),
+        ("source_url", ["a.example/x", "a.example/y"]),
+        ("tag", ["food", "small talk"]),
+        ("label", ["good", "bad"]),
+        ("Remarks", ["checked twice", "to do"]),
+    ],
+)
+def test_other_columns_are_not_taken_for_languages(header, cells):
+    aligned = read(pd.DataFrame({header: cells, **PAIRS}).to_csv(index=False))
+    assert aligned.frame.to_dict("list") == PAIRS
+    assert f"'{header}'" in aligned.notes[0]
+
+
+def test_id_and_no_are_languages_when_they_hold_sentences():
+    assert list(read("en,id,no\nGood coffee,Kopi enak,God kaffe\n").frame) == ["en", "id", "no"]
+
+
+def test_long_form_is_joined_by_id_and_counts_what_it_drops():
+    aligned = read(
+        "id,language,text\n7,en,Good coffee\n2,English,See you\n2,fr,À bientôt\n"
+        "7,fra,Bon café\n7,fr,Bon café\n7,??,Hm\n9,en,\n"
+    )
+    assert aligned.frame.to_dict("list") == PAIRS
+    assert aligned.notes == (
+        "Dropped 1 row with an unknown language: '??'.",
+        "Dropped 1 row with no text.",
+        "Dropped 1 row repeated in full.",
+    )
+
+
+def test_sentences_with_no_id_stand_alone():
+    aligned = read("text,lang\nHi,en\nSalut,fr\n")
+    assert aligned.frame.to_dict("list") == {"en": ["Hi", ""], "fr": ["", "Salut"]}
+
+
+def test_translation_records():
+    frame = pd.DataFrame({"translation": pd.DataFrame(PAIRS).to_dict("records")})
+    lines = frame.to_json(orient="records", lines=True)
+    assert read(lines, "a.jsonl").frame.to_dict("list") == PAIRS
+    assert read(frame.to_parquet(), "a.parquet").frame.to_dict("list") == PAIRS
+
+
+def test_an_opus_zip_and_a_workbook_are_told_apart():
+    opus, workbook = io.BytesIO(), io.BytesIO()
+    with zipfile.ZipFile(opus, "w") as archive:
+        for code, lines in PAIRS.items():
+            archive.writestr(f"Chat.en-fr.{code}", "\n".join(lines))
+    pd.DataFrame(PAIRS).to_excel(workbook, index=False)
+    assert read(opus.getvalue(), "pipe").frame.to_dict("list") == PAIRS
+    assert read(workbook.getvalue(), "pipe").frame.to_dict("list") == PAIRS
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (f"source,target\n{ROWS}", "columns are 'source', 'target'. Name a column"),
+        (f"pt-BR,pt-PT\n{ROWS}", "'pt-BR' and 'pt-PT' of pairs.csv are both Portuguese"),
+        ("id,lang,text\n1,en,Hi\n1,en,Bye\n", "Data row 2 .* second English sentence"),
+    ],
+)
+def test_an_ambiguous_file_is_refused(content, message):
+    with pytest.raises(BabelscopeError, match=message):
+        read(content)
+
+
+def test_a_corpus_by_name():
+    assert open_corpus("Starter") is CORPORA["starter"]
+    assert open_corpus("OPUS_Books") is CORPORA["books"]
+    with pytest.raises(BabelscopeError, match="one of: starter, tatoeba"):
+        open_corpus("tatoba")
+
+
+def test_a_corpus_from_a_file(tmp_path):
+    path = tmp_path / "pairs.csv"
+    path.write_text(f"en,fr\n{ROWS}", encoding="utf-8")
+    corpus = open_corpus(str(path))
+    assert (corpus.name, corpus.title) == (str(path), "pairs.csv")
+    assert corpus.pairs(("en", "fr")).frame.to_dict("list") == PAIRS
+    assert corpus.digest == corpus_from(Source("copy.csv", path.read_bytes())).digest
+    assert corpus.digest != corpus_from(Source(str(path), b"en,fr\nHi,Salut\n")).digest

@@ -1,0 +1,213 @@
+import gzip
+import io
+import zipfile
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from core.data.readers import Source, read_table, source
+from core.errors import BabelscopeError
+
+CLEAN = "text,label\nUn café,0\nDu bist blöd,1\n"
+COLUMNS = {"text": ["Un café", "Du bist blöd"], "label": ["0", "1"]}
+RECORDS = '{"text": "Un café", "label": 0}', '{"text": "Du bist blöd", "label": 1}'
+
+
+def read(name, content):
+    return read_table(Source(name, content.encode() if isinstance(content, str) else content))
+
+
+def columns(name, content):
+    return read(name, content).frame.to_dict("list")
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    content = io.BytesIO()
+    book.save(content)
+    return content.getvalue()
+
+
+CLEAN_FILES = {
+    "plain.csv": CLEAN,
+    "marked.csv": CLEAN.encode("utf-8-sig"),
+    "windows.CSV": CLEAN.replace("\n", "\r\n"),
+    "old mac.csv": CLEAN.replace("\n", "\r"),
+    "semicolons.csv": CLEAN.replace(",", ";"),
+    "bars.csv": CLEAN.replace(",", "|"),
+    "hint.csv": "sep=;\n" + CLEAN.replace(",", ";"),
+    "trailing separators.csv": CLEAN.replace("\n", ",\n"),
+    "unmarked utf-16.csv": CLEAN.encode("utf-16-le"),
+    "unicode text.txt": CLEAN.replace(",", "\t").encode("utf-16"),
+    "tabs.tsv": CLEAN.replace(",", "\t"),
+    "packed.csv.gz": gzip.compress(CLEAN.encode(), mtime=0),
+    "records.json": f"[{', '.join(RECORDS)}]",
+    "by column.json": pd.DataFrame(COLUMNS).to_json(),
+    "lines.jsonl": "\n".join(RECORDS),
+    "lines.json": "\n".join(RECORDS),
+    "table.parquet": pd.DataFrame({**COLUMNS, "label": [0, 1]}).to_parquet(),
+    "sheet.xlsx": workbook(Day=[["text", "label"], ["Un café", 0], ["Du bist blöd", 1]]),
+}
+
+
+@pytest.mark.parametrize("name", CLEAN_FILES)
+@pytest.mark.parametrize("piped", [False, True])
+def test_every_way_to_save_a_table_reads_alike(name, piped):
+    table = read("standard input" if piped else name, CLEAN_FILES[name])
+    assert table.frame.to_dict("list") == COLUMNS
+    assert table.notes == ()
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1252", "café"),
+        ("cp1252", "Où est l’hôtel ?\nSchöne Grüße für 5 €\n¿Qué año?"),
+        ("cp1251", "Привет! Как у тебя дела?"),
+        ("cp1250", "Dziękuję za miłą wiadomość"),
+        ("cp1250", "Děkuji za krásný dárek a přeji hezký den"),
+        ("cp1254", "Yarın görüşürüz ve çok teşekkür ederim"),
+        ("mac_roman", "Un café très sucré à emporter"),
+        ("cp932", "今日はとても良い天気ですね。散歩に行きましょう。"),
+    ],
+)
+def test_code_pages_are_guessed_and_named(encoding, text):
+    table = read("a.csv", f"text\n{text}\n".encode(encoding))
+    assert table.frame["text"].tolist() == text.split("\n")
+    assert encoding in table.notes[0]
+
+
+def test_cells_and_headers_stay_as_typed():
+    content = " My Text ,n\nNA,007\nnull,1.10\n'=1, \n"
+    assert columns("a.csv", content) == {
+        " My Text ": ["NA", "null", "'=1"],
+        "n": ["007", "1.10", " "],
+    }
+    assert columns("a.jsonl", '{"n": 1.10, "ok": true, "tags": ["é", 1.5], "no": null}') == {
+        "n": ["1.10"],
+        "ok": ["true"],
+        "tags": ['["é", 1.5]'],
+        "no": [""],
+    }
+
+
+@pytest.mark.parametrize("title", ["Monday\n", "Monday,\n,\n", "Monday, 3 March\n\n"])
+def test_a_title_is_skipped_and_empty_rows_are_counted(title):
+    table = read("a.csv", title + CLEAN.replace("0\n", "0\n\n,\n"))
+    assert table.frame.to_dict("list") == COLUMNS
+    assert table.notes[0].startswith("Skipped 1 line above the header: 'Monday")
+    assert table.notes[1] == "Dropped 2 empty rows."
+
+
+def test_a_message_that_looks_like_a_header_is_not_one():
+    assert columns("a.csv", "kind,what\ncomment,text\n") == {"kind": ["comment"], "what": ["text"]}
+    assert columns("a.csv", "said,n\npost;this,1\na;b,2\n")["said"] == ["post;this", "a;b"]
+    assert columns("a.csv", "said\nhi\nok, post\nbye\n") == {"said": ["hi", "ok, post", "bye"]}
+
+
+@pytest.mark.parametrize(
+    ("lines", "texts"),
+    [
+        ('"open\t1\nshut\t0', ['"open', "shut"]),
+        ('"open\t1\nshut"\t0', ['"open', 'shut"']),
+        ('"Hi" she said\t1\n"Bye"\t0', ['"Hi" she said', '"Bye"']),
+        ("a\u2028b\t1\nc\x85d\t0", ["a\u2028b", "c\x85d"]),
+        ('"two\nlines"\t1\nplain\t0', ["two\nlines", "plain"]),
+        ('"say ""hi"""\t1\nplain\t0', ['say "hi"', "plain"]),
+    ],
+)
+def test_tsv_rows_stay_aligned(lines, texts):
+    assert columns("a.tsv", f"text\tlabel\n{lines}\n") == {"text": texts, "label": ["1", "0"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "header"), [("a.txt", ""), ("pipe", ""), ("a.csv", "text\n"), ("pipe", "text\n")]
+)
+def test_one_column_keeps_commas_and_empty_messages(name, header):
+    texts = ["Hello, you", "", '"Well, no', "a\u2028b, c"]
+    assert columns(name, header + "\n".join(texts) + "\n") == {"text": texts}
+
+
+def test_a_very_long_message_is_whole():
+    assert columns("a.csv", f"text,n\n{'a' * 200_000},1\n")["text"] == ["a" * 200_000]
+
+
+def test_half_an_emoji_in_json_is_replaced():
+    assert columns("a.json", r'[{"text": "hi \ud83d"}]') == {"text": ["hi \ufffd"]}
+
+
+def test_excel_skips_a_cover_sheet_and_keeps_a_message_typed_as_a_formula():
+    table = read("a.xlsx", workbook(Cover=[["Monday"]], Day=[["text"], ["=D"], [], [7]]))
+    assert table.frame["text"].tolist() == ["=D", "", "7"]
+    assert table.notes == ("Read the sheet 'Day', not 'Cover'.",)
+
+
+BAD_FILES = {
+    "long.csv": ('text,label\n"a\nb",1\nHi, you,0\n', "Line 4 of long.csv has 3 cells"),
+    "short.csv": ("sep=,\ntext,label\na,1\nb\n", "Line 4 of short.csv has 1 cell"),
+    "open.csv": ('text,label\na,1\n"b,0\nc,1\n', "Line 3 of open.csv opens a quote"),
+    "twice.csv": ("text,text\na,b\n", "2 columns called 'text'"),
+    "mixed.csv": ("text\nПривет\n".encode() + b"caf\xe9\n", "Line 3 of mixed.csv is not UTF-8"),
+    "cut.jsonl": ('{"text": "a"}\n\n{"text": \n', "Line 3 of cut.jsonl is not valid JSON"),
+    "numbers.json": ("[1, 2]", "Record 1 of numbers.json has no named fields"),
+    "empty.csv": ("", "nothing in empty.csv"),
+    "hint only.csv": ("sep=;\n", "nothing in hint only.csv"),
+    "cut.csv.gz": (CLEAN_FILES["packed.csv.gz"][:-9], "not a readable gzip file"),
+    "cut.xlsx": (CLEAN_FILES["sheet.xlsx"][:500], "not a readable Excel workbook"),
+    "cut.parquet": (CLEAN_FILES["table.parquet"][:99], "not a readable Parquet file"),
+    "old.xls": (b"\xd0\xcf\x11\xe0\xa1\xb1", "Save the table as CSV or .xlsx"),
+    "binary.csv": (bytes(range(256))[:-1], "not text"),
+}
+
+
+@pytest.mark.parametrize("name", BAD_FILES)
+def test_a_bad_file_gets_one_line_that_says_where(name):
+    content, message = BAD_FILES[name]
+    with pytest.raises(BabelscopeError, match=message) as caught:
+        read(name, content)
+    assert "\n" not in str(caught.value)
+
+
+@pytest.mark.parametrize("name", ["packed.csv.gz", "sheet.xlsx", "table.parquet"])
+def test_unpacked_size_is_limited(name, monkeypatch):
+    monkeypatch.setattr(source, "MAX_UNPACKED_BYTES", 20)
+    with pytest.raises(BabelscopeError, match="unpacks to more than"):
+        read(name, CLEAN_FILES[name])
+
+
+@pytest.mark.parametrize("name", ["plain.csv", "table.parquet"])
+def test_rows_are_limited(name, monkeypatch):
+    monkeypatch.setattr(source, "MAX_ROWS", 1)
+    with pytest.raises(BabelscopeError, match="more than 1 lines or rows"):
+        read(name, CLEAN_FILES[name])
+
+
+def test_another_kind_of_zip_is_refused():
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        archive.writestr("day.csv", CLEAN)
+    with pytest.raises(BabelscopeError, match="is a zip archive"):
+        read("day.zip", content.getvalue())
+
+
+def test_opening_a_path_or_standard_input(tmp_path, monkeypatch):
+    path = tmp_path / "day.csv"
+    with pytest.raises(BabelscopeError, match="There is no file"):
+        Source.open(path)
+    with pytest.raises(BabelscopeError, match="is a folder"):
+        Source.open(tmp_path)
+    path.write_bytes(b"text\nhi\n")
+    assert Source.open(path) == Source(str(path), b"text\nhi\n")
+
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"hi")))
+    assert Source.open("-") == Source("standard input", b"hi")
+
+    monkeypatch.setattr(source, "MAX_BYTES", 3)
+    with pytest.raises(BabelscopeError, match="is larger than"):
+        Source.open(path)
