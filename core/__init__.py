@@ -2,5 +2,6 @@
 
 from .errors import BabelscopeError
 from .model.encoder import Encoder
+from .moderation.detector import Detector
 
-__all__ = ["BabelscopeError", "Encoder"]
+__all__ = ["BabelscopeError", "Detector", "Encoder"]

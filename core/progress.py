@@ -1,5 +1,6 @@
 """How long work reports on itself."""
 
+import time
 from collections.abc import Callable
 
 Progress = Callable[[str, float, float], None]
@@ -13,3 +14,41 @@ def silent(stage: str, done: float, total: float) -> None:
 def labelled(progress: Progress, label: str) -> Progress:
     """Say which part of a larger piece of work the stages belong to."""
     return lambda stage, done, total: progress(f"{label}: {stage}", done, total)
+
+
+def part_of(progress: Progress, stage: str, before: float, whole: float) -> Progress:
+    """Report a piece of work as one unit, after `before` units, of a larger stage."""
+    return lambda _, done, total: progress(stage, before + (done / total if total else 0), whole)
+
+
+class Meter:
+    """Turns progress reports into a fraction and the time left, from the current stage's pace."""
+
+    def __init__(self) -> None:
+        self.stage = "Starting"
+        self.fraction = 0.0
+        self._started = (time.monotonic(), 0.0)
+        self._seconds_left: float | None = None
+
+    def update(self, stage: str, done: float, total: float) -> None:
+        now, fraction = time.monotonic(), min(done / total, 1.0) if total else 0.0
+        if stage != self.stage or fraction < self.fraction:
+            self._started, self._seconds_left = (now, fraction), None
+        self.stage, self.fraction = stage, fraction
+        elapsed, gained = now - self._started[0], fraction - self._started[1]
+        if gained > 0 and elapsed >= 1:
+            self._seconds_left = elapsed / gained * (1 - fraction)
+
+    def describe(self) -> str:
+        parts = [self.stage]
+        if self.fraction:
+            parts.append(f"{self.fraction:.0%}")
+        if (left := self._seconds_left) is not None:
+            parts.append(f"about {duration(left)} left")
+        return " · ".join(parts)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(1, round(seconds))} s"
+    return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"

@@ -40,13 +40,16 @@ class Corpus(ABC):
     def has_pair(self, pair: Pair) -> bool:
         return pair[0] != pair[1] and set(pair) <= set(self.languages)
 
-    def pairs(self, pair: Pair, progress: Progress = silent) -> Aligned:
+    def require_pair(self, pair: Pair) -> None:
         self._require(pair)
         if not self.has_pair(pair):
             raise BabelscopeError(
                 f"{self.title} pairs each language with English only. Use a pair such as "
                 f"en-{pair[1]}, or the ntrex or starter corpus, which pair any two."
             )
+
+    def pairs(self, pair: Pair, progress: Progress = silent) -> Aligned:
+        self.require_pair(pair)
         return self._read(pair, progress).complete(*pair)
 
     def sentences(self, languages: Sequence[str], progress: Progress = silent) -> list[Aligned]:

@@ -36,12 +36,12 @@ class Batcher:
                 with _TURNS.take(urgent=urgent), torch.inference_mode():
                     result = compute([sequences[i] for i in batch])
             except RuntimeError as error:
-                self.shrink_after(error, len(batch), longest)
+                self._shrink_after(error, len(batch), longest)
                 continue
             start += len(batch)
             yield batch, result
 
-    def shrink_after(self, error: RuntimeError, count: int, longest: int) -> None:
+    def _shrink_after(self, error: RuntimeError, count: int, longest: int) -> None:
         """Halve the batch that ran out of memory. Any other error is raised again."""
         if not is_out_of_memory(error):
             raise error

@@ -1,6 +1,8 @@
 """Text in, vectors out. Importing this module does not import torch; loading a model does."""
 
+import functools
 import hashlib
+import time
 import warnings
 from array import array
 from collections.abc import Iterable, Sequence
@@ -21,6 +23,7 @@ from .views import POOLINGS, View
 if TYPE_CHECKING:
     from .loading import LoadedModel
 
+_TIMED_LENGTH = 32
 
 @dataclass(frozen=True)
 class TokenStates:
@@ -70,6 +73,19 @@ class Encoder:
     def fingerprint(self) -> str:
         """Identifies the weights."""
         return self._model.fingerprint
+
+    @functools.cached_property
+    def tokens_per_second(self) -> float:
+        """Its speed here, timed once on a full batch."""
+        [filler] = self._tokenize(["how long will this take " * 6], _TIMED_LENGTH)
+
+        def timed(sequences: list[TokenIds]) -> float:
+            started = time.perf_counter()
+            self._pool(sequences)
+            return len(filler) * len(sequences) / (time.perf_counter() - started)
+
+        count = 2 * self._model.batcher.batch_tokens // len(filler)  # the first batch warms up
+        return max(speed for _, speed in self._model.batcher.run([filler] * count, timed))
 
     def embed(
         self,

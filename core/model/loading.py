@@ -18,7 +18,7 @@ from .devices import choose_device, is_out_of_memory
 from .forward import PACKED_TYPES, Packed, final_bos
 from .names import location_of, title_of
 from .pretrained import Pretrained, open_pretrained
-from .tokens import Tokenizer
+from .tokens import TokenIds, Tokenizer
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,8 @@ class LoadedModel:
     device: torch.device
     batcher: Batcher
 
-    def logits(self, batch: Packed) -> Tensor:
+    def logits(self, sequences: list[TokenIds]) -> Tensor:
+        batch = Packed(sequences, self.device)
         classifier: Any = self.classifier
         logits: Tensor
         if isinstance(classifier, Head):

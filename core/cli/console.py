@@ -1,0 +1,54 @@
+"""Progress and notes, on standard error so that standard output holds only the table."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import typer
+from rich import progress as bars
+from rich.console import Console
+
+from ..progress import Meter, Progress
+
+_LOG_SECONDS = 10
+_console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        _console.print(line)
+
+
+def split_list(value: str) -> list[str]:
+    """The distinct items of a comma-separated option."""
+    items = list(dict.fromkeys(filter(None, map(str.strip, value.split(",")))))
+    if not items:
+        raise typer.BadParameter(f"'{value}' is an empty list. Name at least one item.")
+    return items
+
+
+@contextmanager
+def showing_progress() -> Iterator[Progress]:
+    """A live bar in a terminal; in a log, a line now and then."""
+    meter = Meter()
+    if not _console.is_terminal:
+        logged_at = time.monotonic()
+
+        def log(stage: str, done: float, total: float) -> None:
+            nonlocal logged_at
+            meter.update(stage, done, total)
+            if time.monotonic() - logged_at >= _LOG_SECONDS:
+                say(meter.describe())
+                logged_at = time.monotonic()
+
+        yield log
+        return
+    columns = bars.BarColumn(), bars.TextColumn("{task.description}", markup=False)
+    with bars.Progress(*columns, console=_console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=1)
+
+        def draw(stage: str, done: float, total: float) -> None:
+            meter.update(stage, done, total)
+            bar.update(task, description=meter.describe(), completed=meter.fraction)
+
+        yield draw

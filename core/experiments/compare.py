@@ -1,0 +1,107 @@
+"""Typed sentences against each other, layer by layer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from ..analysis import similarity
+from ..analysis.similarity import Baseline, Reference
+from ..arrays import Floats, Vectors
+from ..data.corpora import starter_sentences
+from ..data.languages import STARTER_LANGUAGES
+from ..errors import BabelscopeError
+from ..model.encoder import Encoder
+from ..model.names import title_of
+from ..model.views import View
+from ..progress import Progress, labelled, silent
+
+MOST_SENTENCES = 30
+_REFERENCE_SENTENCES = 20  # in each starter language
+_references: dict[str, Reference] = {}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    model: str
+    texts: tuple[str, ...]
+    views: list[View]
+    vectors: Vectors
+    """[text, view, dimension]."""
+    notes: tuple[str, ...]
+    reference: Reference | None = None
+
+    def against(self, reference: Reference | None) -> "Comparison":
+        return replace(self, reference=reference)
+
+    def cosines(self, centred: bool = False) -> Floats:
+        """[view, text, text]. Centring needs the reference."""
+        mean = self.reference.mean if centred and self.reference else None
+        return similarity.cosines(self.vectors, mean)
+
+    def baseline(self, centred: bool = False) -> Baseline | None:
+        return self.reference and (self.reference.centred if centred else self.reference.raw)
+
+    def positions(self, pooling: str) -> list[int]:
+        """Where in `views` this pooling's layers are."""
+        return [index for index, view in enumerate(self.views) if view.pooling == pooling]
+
+    def table(self, anchor: int | None = None) -> pd.DataFrame:
+        """A row for each view of each pair; with `anchor`, only for that sentence's pairs."""
+        rows = range(len(self.texts))
+        pairs = combinations(rows, 2) if anchor is None else ((anchor, r) for r in rows if r != anchor)
+        first, second = np.array(list(pairs)).T
+        texts, count = np.array(self.texts, dtype=object), len(self.views)
+        columns = {
+            "text_a": texts[first].repeat(count),
+            "text_b": texts[second].repeat(count),
+            "layer": [view.layer for view in self.views] * len(first),
+            "pooling": [view.pooling for view in self.views] * len(first),
+        }
+        for prefix in ("", "centred_") if self.reference else ("",):
+            cosines = self.cosines(bool(prefix))[:, first, second]
+            columns[f"{prefix}cosine"] = cosines.T.ravel()
+            if baseline := self.baseline(bool(prefix)):
+                columns[f"{prefix}standing"] = baseline.standing(cosines).T.ravel()
+                columns[f"{prefix}unrelated_median"] = np.tile(baseline.band()[1], len(first))
+        return pd.DataFrame(columns).assign(model=self.model)
+
+
+def check_sentences(texts: Sequence[str]) -> None:
+    if not 2 <= len(texts) <= MOST_SENTENCES:
+        raise BabelscopeError(
+            f"Comparing takes 2 to {MOST_SENTENCES} sentences, and there "
+            f"{'is' if len(texts) == 1 else 'are'} {len(texts)}. "
+            f"{'Add another' if len(texts) < 2 else 'Remove some'}."
+        )
+    if not all(text.strip() for text in texts):
+        raise BabelscopeError("One of the sentences is blank. Fill it in or remove it.")
+
+
+def compare(
+    encoder: Encoder,
+    texts: Sequence[str],
+    max_tokens: int | None = None,
+    progress: Progress = silent,
+) -> Comparison:
+    check_sentences(texts)
+    views = encoder.views()
+    vectors = encoder.embed_views(texts, views, max_tokens=max_tokens, progress=progress)
+    notes = encoder.cut_notes(texts, max_tokens)
+    return Comparison(encoder.name, tuple(texts), views, vectors, tuple(notes))
+
+
+def reference_for(encoder: Encoder, progress: Progress = silent) -> Reference:
+    """What unrelated sentences look like to this model, from a fixed part of the starter corpus."""
+    if encoder.fingerprint not in _references:
+        starter = starter_sentences().sample(frac=1, random_state=0)
+        languages = np.repeat(STARTER_LANGUAGES, _REFERENCE_SENTENCES).tolist()
+        rows = starter.iloc[np.arange(len(languages)) % len(starter)].to_dict("records")
+        texts = [row[language] for row, language in zip(rows, languages, strict=True)]
+        stage = labelled(progress, f"Unrelated sentences in {title_of(encoder.name)}")
+        vectors = encoder.embed_views(texts, encoder.views(), progress=stage)
+        topics = [row["topic"] for row in rows]
+        _references[encoder.fingerprint] = similarity.fit_reference(vectors, languages, topics)
+    return _references[encoder.fingerprint]

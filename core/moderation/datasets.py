@@ -1,0 +1,82 @@
+"""Labelled messages as tables of `text`, `label`, `language`, `source` and perhaps `kind`."""
+
+import csv
+import zlib
+from pathlib import Path
+
+import pandas as pd
+
+from ..data.corpora import CORPORA
+from ..data.languages import ARTICLE_LANGUAGES, STARTER_LANGUAGES, UNDETERMINED
+from ..data.readers import Source, find_column, read_messages
+from ..progress import Progress, silent
+
+DATA = Path(__file__).parent / "data"
+RUDE_KINDS = ("insult", "put_down", "threat", "sexual_demand", "identity_attack")
+HARMLESS_KINDS = (
+    "identity_mention",
+    "negation",
+    "counter_speech",
+    "figure_of_speech",
+    "friendly_swearing",
+    "everyday",
+)
+_LABELS = dict.fromkeys(RUDE_KINDS, 1) | dict.fromkeys(HARMLESS_KINDS, 0)
+
+
+def supplement() -> pd.DataFrame:
+    """Model-written and model-labelled chat messages, for training."""
+    return _written("supplement")
+
+
+def behaviour_suite() -> pd.DataFrame:
+    """Model-written and model-labelled chat messages, for testing only."""
+    return _written("behaviour")
+
+
+def everyday_sentences(*, for_training: bool, progress: Progress = silent) -> pd.DataFrame:
+    """Tatoeba sentences, all taken as harmless. No sentence or translation is in both parts.
+
+    The article's five pairs stay out of the training part, because retrieval is measured on them.
+    """
+    tables = []
+    for code in STARTER_LANGUAGES[1:]:
+        pairs = CORPORA["tatoeba"].pairs(("en", code), progress).frame
+        tables += [pairs.assign(text=pairs[side], language=side, pair=code) for side in pairs]
+    rows = pd.concat(tables, ignore_index=True)
+    odd = rows["en"].map(lambda english: zlib.crc32(english.encode()) % 2 == 1)
+    tested = rows["en"].isin(rows["en"][odd | rows["pair"].isin(ARTICLE_LANGUAGES)])
+    part = rows[~tested & ~rows["text"].isin(rows["text"][tested]) if for_training else tested]
+    distinct = part[["text", "language"]].drop_duplicates("text")
+    return distinct.assign(label=0, source="everyday")
+
+
+def labelled_file(
+    path: str, text_column: str | None = None, label_column: str | None = None
+) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """A user's file, with its `kind`, `split` and `pair_id` if it has them, and notes on it."""
+    messages = read_messages(
+        Source.open(path), text_column=text_column, label_column=label_column, labelled=True
+    )
+    frame = messages.table.frame
+    columns = {
+        "text": messages.texts,
+        "label": messages.labels,
+        "language": messages.languages or UNDETERMINED,
+        "source": Path(path).name,
+    }
+    for name in ("kind", "split", "pair_id"):
+        if column := find_column(frame, [name]):
+            columns[name] = frame[column].tolist()
+    return pd.DataFrame(columns), messages.notes
+
+
+def _written(folder: str) -> pd.DataFrame:
+    tables = [
+        pd.read_csv(file, sep="\t", quoting=csv.QUOTE_NONE, na_filter=False, dtype=str).assign(
+            language=file.stem
+        )
+        for file in sorted((DATA / folder).glob("*.tsv"))
+    ]
+    rows = pd.concat(tables, ignore_index=True)
+    return rows.assign(label=[_LABELS[kind] for kind in rows["kind"]], source=folder)

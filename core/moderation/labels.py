@@ -1,0 +1,79 @@
+"""Reading a rudeness score out of a classifier's logits, whatever its labels are called."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from ..arrays import Floats
+from ..errors import BabelscopeError
+
+_RUDE = (
+    "toxic|toxicity|rude|offensive|offensive_?language|abusive|abuse|hate|hateful|hate_?speech"
+    "|harassment|insult|threat|obscene|severe_toxic|severe_toxicity|identity_hate|identity_attack"
+)
+_HARMLESS = f"neutral|normal|harmless|clean|ok|none|neither|acceptable|(not?|non)_?({_RUDE})"
+
+
+class AmbiguousLabelsError(BabelscopeError):
+    """The user has to say which of `labels` means rude."""
+
+    def __init__(self, message: str, labels: list[str]) -> None:
+        super().__init__(message)
+        self.labels = labels
+
+
+@dataclass(frozen=True)
+class Readout:
+    rude: tuple[int, ...] = (0,)
+    exclusive: bool = False
+    """Softmax over labels that exclude each other, rather than a sigmoid for each."""
+
+    def scores(self, logits: Floats) -> Floats:
+        if self.exclusive:
+            return np.asarray(softmax(logits, axis=1)[:, self.rude].sum(axis=1))
+        return np.asarray(expit(logits[:, self.rude]).max(axis=1))
+
+
+def choose_readout(
+    model: str, id2label: Mapping[int, str], problem_type: str | None, toxic_label: str | None
+) -> Readout:
+    labels = [str(id2label[index]) for index in sorted(id2label)]
+    rude, harmless = _matching(labels, _RUDE), _matching(labels, _HARMLESS)
+    if problem_type == "regression":
+        raise BabelscopeError(
+            f"'{model}' predicts a quantity, not a probability. Choose a toxicity classifier."
+        )
+    if problem_type is None:
+        # Several kinds of abuse and no harmless label: they cannot be alternatives.
+        exclusive = len(labels) > 1 and not (len(rude) > 1 and not harmless)
+    else:
+        exclusive = len(labels) > 1 and problem_type == "single_label_classification"
+
+    if toxic_label is not None:
+        if chosen := _matching(labels, re.escape(_plain(toxic_label))):
+            return Readout(chosen, exclusive)
+    elif exclusive:
+        if rude and (len(labels) == 2 or len(rude) + len(harmless) == len(labels)):
+            if len(rude) < len(labels):
+                return Readout(rude, exclusive)
+    elif chosen := _matching(labels, "toxic|toxicity") or rude or _only_label(labels):
+        return Readout(chosen, exclusive)
+    cause = f"has no label '{toxic_label}'" if toxic_label else "does not say which label is rude"
+    raise AmbiguousLabelsError(
+        f"'{model}' {cause}. Name one with --toxic-label: {', '.join(labels)}.", labels
+    )
+
+
+def _only_label(labels: list[str]) -> tuple[int, ...]:
+    return (0,) if labels == ["LABEL_0"] else ()
+
+
+def _matching(labels: list[str], pattern: str) -> tuple[int, ...]:
+    return tuple(i for i, label in enumerate(labels) if re.fullmatch(pattern, _plain(label)))
+
+
+def _plain(label: str) -> str:
+    return re.sub(r"[\s-]+", "_", label.strip().lower())

@@ -1,0 +1,1 @@
+"""Fine-tuning a detector: examples in, a folder that `--model` accepts out."""

@@ -1,0 +1,72 @@
+"""Labelled messages made ready for training: cleaned, and split into training and held-out rows."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ...errors import BabelscopeError
+from .settings import TrainingSettings
+
+MIN_OF_EACH_LABEL = 5
+
+
+@dataclass(frozen=True)
+class Examples:
+    training: pd.DataFrame
+    held_out: pd.DataFrame
+    notes: tuple[str, ...]
+
+
+def prepare_examples(tables: Sequence[pd.DataFrame], settings: TrainingSettings) -> Examples:
+    """Tables have `text`, `label` and `source`, and perhaps `split`, `pair_id` and `repeat`."""
+    rows = pd.concat(tables, ignore_index=True)
+    defaults = {"split": "", "pair_id": "", "repeat": 1}
+    rows = rows.reindex(columns=rows.columns.union(list(defaults))).astype(object).fillna(defaults)
+    rows = rows.assign(key=text_keys(rows["text"]))
+
+    notes = []
+    for unwanted, why in (
+        (lambda: rows["split"].str.strip().str.lower() == "test", "whose split is 'test'"),
+        (lambda: (rows["key"] == "") | rows["label"].isna(), "without a text or a label"),
+        (lambda: rows.groupby("key")["label"].transform("nunique") > 1, "with opposite labels"),
+        (lambda: rows["key"].duplicated(), "that repeat another row"),
+    ):
+        if (dropped := unwanted()).any():  # type: ignore[no-untyped-call]
+            notes.append(f"Left out {dropped.sum():,} of {len(rows):,} rows {why}.")
+            rows = rows[~dropped]
+
+    rows = rows.astype({"label": int, "repeat": int})
+    rude, harmless = rows["label"].sum(), (rows["label"] == 0).sum()
+    if min(rude, harmless) < MIN_OF_EACH_LABEL:
+        raise BabelscopeError(
+            f"There are {rude} distinct rude and {harmless} distinct harmless messages to train "
+            f"on. Give at least {MIN_OF_EACH_LABEL} of each."
+        )
+    held_out = _held_out(rows, settings)
+    if rows["label"][~held_out].nunique() < 2:
+        raise BabelscopeError(
+            "Too few groups to hold some out: rows with one pair_id stay together. "
+            "Add messages, or remove that column."
+        )
+    return Examples(rows[~held_out], rows[held_out], tuple(notes))
+
+
+def text_keys(texts: "pd.Series[str]") -> "pd.Series[str]":
+    """Equal for texts that differ only in case or spacing."""
+    return texts.map(lambda text: " ".join(text.casefold().split()))
+
+
+def lottery(keys: "pd.Series[str]", salt: object) -> "pd.Series[str]":
+    """A random ticket for each key, the same whatever other keys there are."""
+    return keys.map(lambda key: hashlib.sha256(f"{salt} {key}".encode()).hexdigest())
+
+
+def _held_out(rows: pd.DataFrame, settings: TrainingSettings) -> "pd.Series[bool]":
+    """The same share of each source and label. Rows with one pair_id stay together."""
+    group = (rows["source"] + "/" + rows["pair_id"]).where(rows["pair_id"] != "", rows["key"])
+    tickets = lottery(group, f"held out {settings.seed}")
+    strata = tickets.groupby([rows["source"], rows["label"]])
+    drawn = strata.rank(method="dense") - 1 < settings.held_out * strata.transform("nunique")
+    return group.isin(group[drawn])

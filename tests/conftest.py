@@ -1,0 +1,128 @@
+"""Tiny offline models for logic. Tests of meaning load the real ones by name."""
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_settings(tmp_path_factory):
+    """Tests never touch the user's cache, and reach no corpus host."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("BABELSCOPE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("BABELSCOPE_MIRROR", str(tmp_path_factory.mktemp("empty-mirror")))
+        patch.setenv("BABELSCOPE_DEVICE", "cpu")
+        yield
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    """An empty cache folder for this test alone."""
+    monkeypatch.setenv("BABELSCOPE_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture(scope="session")
+def tokenizer():
+    from tokenizers import Tokenizer, models, pre_tokenizers, processors, trainers
+    from transformers import PreTrainedTokenizerFast
+
+    from core.data.corpora import starter_sentences
+
+    special = {"bos_token": "<s>", "pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>"}
+    pieces = Tokenizer(models.BPE(unk_token="<unk>"))
+    pieces.pre_tokenizer = pre_tokenizers.Metaspace()
+    trainer = trainers.BpeTrainer(
+        vocab_size=1500, special_tokens=list(special.values()), show_progress=False
+    )
+    pieces.train_from_iterator(starter_sentences()[["en", "fr", "ru"]].to_numpy().ravel(), trainer)
+    pieces.post_processor = processors.TemplateProcessing(
+        "<s> $A </s>", special_tokens=[("<s>", 0), ("</s>", 2)]
+    )
+    return PreTrainedTokenizerFast(tokenizer_object=pieces, **special)
+
+
+@pytest.fixture(scope="session")
+def make_model(tmp_path_factory, tokenizer):
+    """Saves a random three-layer model and returns its folder. `edit` may change its weights."""
+    import torch
+    import transformers
+
+    def make(kind="xlm-roberta", auto="AutoModel", seed=0, edit=None, folder=None, **config):
+        shape = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 4}
+        shape["hidden_dim" if kind == "distilbert" else "intermediate_size"] = 64
+        config = transformers.AutoConfig.for_model(
+            kind,
+            vocab_size=len(tokenizer),
+            pad_token_id=1,
+            max_position_embeddings=66,
+            **shape | {"initializer_range": 0.08} | config,
+        )
+        torch.manual_seed(seed)
+        model = getattr(transformers, auto).from_config(config)
+        if edit:
+            with torch.no_grad():
+                edit(model)
+        folder = folder or tmp_path_factory.mktemp(kind)
+        model.save_pretrained(folder)
+        tokenizer.save_pretrained(folder)
+        return str(folder)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def tiny(make_model):
+    return make_model()
+
+
+@pytest.fixture(scope="session")
+def tiny_classifier(make_model):
+    return make_model(
+        auto="AutoModelForSequenceClassification",
+        id2label={0: "neutral", 1: "toxic"},
+        edit=lambda model: model.classifier.dense.bias.fill_(0.1),
+    )
+
+
+@pytest.fixture
+def passes(monkeypatch):
+    """The token sequences of each forward pass that embeds text."""
+    from core.model import pooling
+
+    seen, real = [], pooling.pooled_views
+
+    def recording(model, sequences):
+        seen.append(sequences)
+        return real(model, sequences)
+
+    monkeypatch.setattr(pooling, "pooled_views", recording)
+    return seen
+
+
+@pytest.fixture
+def babelscope(monkeypatch, capsys):
+    """Runs the command in this process. Returns its exit code, table and standard error."""
+    import io
+    from types import SimpleNamespace
+
+    import pandas as pd
+
+    from core.cli import main
+
+    def run(*arguments):
+        capsys.readouterr()
+        monkeypatch.setattr("sys.argv", ["babelscope", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(
+            code=ended.value.code,
+            out=out,
+            err=err,
+            table=lambda **options: pd.read_csv(io.StringIO(out), **options),
+        )
+
+    return run
