@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any, Generic, TypeVar
@@ -26,12 +27,17 @@ class Job(Generic[Result]):
         self.result: Result | None = None
         self.error: BabelscopeError | None = None
         self.cancelled = False
+        self._started = time.monotonic()
         self._ended = threading.Event()
         threading.Thread(target=self._run, args=(work,), daemon=True).start()
 
     @property
     def running(self) -> bool:
         return not (self._ended.is_set() or self.cancelled)
+
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self._started
 
     def cancel(self) -> None:
         """The work stops when it next reports progress. What it has yielded stays."""

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats, Vectors
 from .geometry import centred, row_blocks, unit
 
-CORRECTIONS = {"centre": "Remove language means", "whiten": "Whitening", "csls": "CSLS"}
+CORRECTIONS = ("centre", "whiten", "csls")
 FITTING_NOTE = "Corrections were fitted on the scored sentences, without their pairing."
 _SHRINKAGE = 0.5  # of the mean eigenvalue
 _CSLS_NEIGHBOURS = 10

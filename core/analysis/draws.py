@@ -5,6 +5,8 @@ from scipy.special import gammaln
 
 from ..arrays import Floats, Integers
 
+Z_95 = 1.959964
+
 
 def none_drawn(marked: Integers, pool: Integers | int, draws: Integers | int) -> Floats:
     """The chance that `draws` of `pool` candidates miss all the `marked` ones."""
@@ -20,7 +22,7 @@ def marked_drawn(marked: int, pool: int, draws: int) -> tuple[int, Floats]:
 
 def wilson_interval(rate: float, count: int) -> tuple[float, float]:
     """The 95% interval of a rate measured on `count` cases."""
-    spread = 1.959964**2 / count
+    spread = Z_95**2 / count
     margin = np.sqrt(spread * rate * (1 - rate) + spread**2 / 4)
     low, high = (rate + spread / 2 + np.array([-margin, margin])) / (1 + spread)
     return float(np.clip(low, 0, rate)), float(np.clip(high, rate, 1))
@@ -28,4 +30,6 @@ def wilson_interval(rate: float, count: int) -> tuple[float, float]:
 
 def _log_choose(n: Integers | int, k: Integers | int) -> Floats:
     # Where k > n the last term is infinite, which gives the right answer: no way at all.
-    return np.asarray(gammaln(np.maximum(n, 0) + 1) - gammaln(k + 1) - gammaln(np.maximum(n - k + 1, 0)))
+    return np.asarray(
+        gammaln(np.maximum(n, 0) + 1) - gammaln(k + 1) - gammaln(np.maximum(n - k + 1, 0))
+    )

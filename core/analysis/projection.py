@@ -77,7 +77,9 @@ def language_separation(coordinates: Floats, languages: Sequence[str]) -> Separa
     return Separation(float((labels[neighbours] == labels[:, None]).mean()), chance)
 
 
-def _tsne(points: Floats, start: Floats, perplexity: float, seed: int, progress: Progress) -> Floats:
+def _tsne(
+    points: Floats, start: Floats, perplexity: float, seed: int, progress: Progress
+) -> Floats:
     from openTSNE import TSNE
     from openTSNE.initialization import jitter, rescale
 

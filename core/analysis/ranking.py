@@ -92,7 +92,9 @@ def rank(
         for side, hubs in enumerate(pool_hubness):
             scores[side] = 2 * scores[side] - hubs - query_hubness[block, None]
         right[block] = scores[0][:, block].diagonal()
-        for found, wrong, excused in zip(rivals, scores, answers.among_candidates(block), strict=False):
+        for found, wrong, excused in zip(
+            rivals, scores, answers.among_candidates(block), strict=False
+        ):
             wrong[excused] = -np.inf
             found.append(Rivals.of(wrong, right[block]))
         if winners:

@@ -56,7 +56,9 @@ def success_chances(pools: Sequence[Rivals], negatives: int) -> Floats:
     contested = (chances > 0) & np.any([pool.tied > 0 for pool in pools], axis=0)
     if contested.any():
         # Once no better rival is drawn, the draw comes from the tied and the worse ones.
-        odds = np.array([(p.tied, p.count - p.better, n) for p, n in zip(pools, draws, strict=True)])
+        odds = np.array(
+            [(p.tied, p.count - p.better, n) for p, n in zip(pools, draws, strict=True)]
+        )
         cases, case_of = np.unique(odds.transpose(2, 0, 1)[contested], axis=0, return_inverse=True)
         chances[contested] *= np.array([_wins_the_lot(case) for case in cases])[case_of]
     return chances

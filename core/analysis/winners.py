@@ -24,7 +24,9 @@ class WinnerTally:
         # [candidate's language, candidates above it in that language, and in the other]
         self._counts = np.zeros((2, bins, bins), np.int32)
 
-    def add(self, target_margins: Floats, source_margins: Floats, ties: np.random.Generator) -> None:
+    def add(
+        self, target_margins: Floats, source_margins: Floats, ties: np.random.Generator
+    ) -> None:
         """Each row holds one query's wrong candidates' scores, less its translation's."""
         bins = self._counts.shape[1]
         for margins in zip(target_margins, source_margins, strict=True):

@@ -1,19 +1,35 @@
 """The `babelscope` command. Each subcommand imports its heavy parts only when it runs."""
 
+import logging
 import sys
 
 import typer
 
 from ..errors import BabelscopeError
-from . import train
+from . import app, cache, compare, language_map, moderate, retrieval, train
 from .console import say
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (train.train, train.export):
-    cli.command()(command)
+cli.command()(app.app)
+cli.command()(compare.compare)
+cli.command()(retrieval.retrieval)
+cli.command("map")(language_map.language_map)
+cli.command()(moderate.score)
+cli.command()(moderate.evaluate)
+cli.command()(train.train)
+cli.command()(train.export)
+cli.command()(cache.cache)
+
+
+@cli.callback(invoke_without_command=True)
+def explore(context: typer.Context) -> None:
+    """Open up a multilingual toxicity model. With no command, opens the explorer."""
+    if context.invoked_subcommand is None:
+        app.app()
 
 
 def main() -> None:
+    logging.basicConfig(format="%(message)s")
     try:
         cli(prog_name="babelscope")
     except BabelscopeError as error:

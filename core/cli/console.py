@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import typer
 from rich import progress as bars
 from rich.console import Console
 
@@ -17,14 +16,6 @@ _console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft
 def say(*lines: str) -> None:
     for line in lines:
         _console.print(line)
-
-
-def split_list(value: str) -> list[str]:
-    """The distinct items of a comma-separated option."""
-    items = list(dict.fromkeys(filter(None, map(str.strip, value.split(",")))))
-    if not items:
-        raise typer.BadParameter(f"'{value}' is an empty list. Name at least one item.")
-    return items
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """`babelscope train` and `babelscope export`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,7 +20,8 @@ def train(
     output: Annotated[Path, Option("--output", "-o", help="A new folder for the detector.")],
     files: Annotated[list[str] | None, Argument(help="Files of labelled messages.")] = None,
     recipe: Annotated[
-        str | None, Option(help="A TOML file of sources and settings; `detector` is the shipped one.")
+        str | None,
+        Option(help="A TOML file of sources and settings; `detector` is the shipped one."),
     ] = None,
     data: Annotated[Path, Option(help="The folder that holds the recipe's files.")] = Path(),
     model: Annotated[
@@ -51,17 +51,14 @@ def train(
     if export:
         check_export(export)
     plan = Recipe.read(SHIPPED_RECIPE if recipe == "detector" else Path(recipe)) if recipe else None
-    given: dict[str, Any] = {
-        "model": model,
-        "epochs": epochs,
-        "batch_size": batch_size,
-        "learning_rate": learning_rate,
-        "max_tokens": max_tokens,
-        "seed": seed,
-    }
-    settings = replace(
+    settings = options.overridden(
         plan.settings if plan else TrainingSettings(),
-        **{name: value for name, value in given.items() if value is not None},
+        model=model,
+        epochs=epochs,
+        batch_size=batch_size,
+        learning_rate=learning_rate,
+        max_tokens=max_tokens,
+        seed=seed,
     )
     with showing_progress() as progress:
         tables = plan.tables(data, settings.seed, progress) if plan else []

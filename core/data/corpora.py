@@ -30,6 +30,10 @@ class Corpus(ABC):
     @abstractmethod
     def languages(self) -> tuple[str, ...]: ...
 
+    @property
+    def notice(self) -> str:
+        return f"{self.title}: {self.terms}"
+
     @abstractmethod
     def _read(self, languages: Sequence[str], progress: Progress) -> Aligned: ...
 
@@ -146,7 +150,7 @@ CORPORA: dict[str, Corpus] = {
         Tatoeba("tatoeba", "Tatoeba", "By Tatoeba's contributors, via LASER; CC BY 2.0 FR.", 12),
         Ntrex("ntrex", "NTREX news", "NTREX-128, by Microsoft Translator; CC BY-SA 4.0.", 37),
         Opus("ted2013", "TED talks", "TED2013 v1.1, from OPUS; non-commercial use only.", 27),
-        Opus("books", "Books", "Books v1, from OPUS; personal, teaching and research use.", 35),
+        Opus("books", "Books", "Books v1, from OPUS; personal, teaching and research use.", 41),
     )
 }
 ALIASES = {"ted_iwlst2013": "ted2013", "opus_books": "books"}

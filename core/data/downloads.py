@@ -84,7 +84,9 @@ def published_files(corpus: str) -> dict[str, list[RemoteFile]]:
     with Path(__file__).with_name("checksums.tsv").open(encoding="utf-8") as listing:
         for row in csv.DictReader(listing, delimiter="\t"):
             if row["corpus"] == corpus:
-                file = RemoteFile(f"{_ROOTS[corpus]}/{row['file']}", int(row["size"]), row["sha256"])
+                file = RemoteFile(
+                    f"{_ROOTS[corpus]}/{row['file']}", int(row["size"]), row["sha256"]
+                )
                 files.setdefault(row["language"], []).append(file)
     return files
 

@@ -20,7 +20,9 @@ _TALK_HEADER_LINES = 5  # URL, description, keywords, id, title
 def read_moses(name: str, content: bytes) -> Aligned:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            sides = {code: split_lines(archive.read(m)) for code, m in _sides(name, archive).items()}
+            sides = {
+                code: split_lines(archive.read(m)) for code, m in _sides(name, archive).items()
+            }
     except (zipfile.BadZipFile, zlib.error, UnicodeDecodeError, RuntimeError, EOFError) as error:
         raise BabelscopeError(
             f"{name} is not a readable zip of UTF-8 text ({first_line(error)}). Download it again."

@@ -1,19 +1,18 @@
 """Typed sentences against each other, layer by layer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from ..analysis import similarity
-from ..analysis.similarity import Baseline, Reference
+from ..analysis.similarity import Alignment, Baseline, Reference
 from ..arrays import Floats, Vectors
 from ..data.corpora import starter_sentences
 from ..data.languages import STARTER_LANGUAGES
 from ..errors import BabelscopeError
-from ..model.encoder import Encoder
+from ..model.encoder import Encoder, TokenStates
 from ..model.names import title_of
 from ..model.views import View
 from ..progress import Progress, labelled, silent
@@ -44,15 +43,9 @@ class Comparison:
     def baseline(self, centred: bool = False) -> Baseline | None:
         return self.reference and (self.reference.centred if centred else self.reference.raw)
 
-    def positions(self, pooling: str) -> list[int]:
-        """Where in `views` this pooling's layers are."""
-        return [index for index, view in enumerate(self.views) if view.pooling == pooling]
-
-    def table(self, anchor: int | None = None) -> pd.DataFrame:
-        """A row for each view of each pair; with `anchor`, only for that sentence's pairs."""
-        rows = range(len(self.texts))
-        pairs = combinations(rows, 2) if anchor is None else ((anchor, r) for r in rows if r != anchor)
-        first, second = np.array(list(pairs)).T
+    def table(self) -> pd.DataFrame:
+        """A row for each view of each pair."""
+        first, second = np.triu_indices(len(self.texts), k=1)
         texts, count = np.array(self.texts, dtype=object), len(self.views)
         columns = {
             "text_a": texts[first].repeat(count),
@@ -105,3 +98,25 @@ def reference_for(encoder: Encoder, progress: Progress = silent) -> Reference:
         topics = [row["topic"] for row in rows]
         _references[encoder.fingerprint] = similarity.fit_reference(vectors, languages, topics)
     return _references[encoder.fingerprint]
+
+
+def references_for(
+    encoders: Sequence[Encoder], progress: Progress
+) -> Iterator[dict[str, Reference]]:
+    """The references so far, by model, after each one."""
+    for count in range(1, len(encoders) + 1):
+        yield {encoder.name: reference_for(encoder, progress) for encoder in encoders[:count]}
+
+
+def table_of(comparisons: Sequence[Comparison]) -> pd.DataFrame:
+    return pd.concat([comparison.table() for comparison in comparisons], ignore_index=True)
+
+
+def align(pair: Sequence[TokenStates], layer: int) -> tuple[Alignment, list[str], list[str]]:
+    """Two texts' tokens against each other, without the markers around them."""
+    first, second = pair
+    if min(len(first.tokens), len(second.tokens)) < 3:
+        raise BabelscopeError("The model reads one of these as empty. Choose another sentence.")
+    alignment = similarity.align_tokens(first.states[1:-1, layer], second.states[1:-1, layer])
+    rows, columns = ([token.lstrip("▁Ġ") or "␣" for token in side.tokens[1:-1]] for side in pair)
+    return alignment, rows, columns

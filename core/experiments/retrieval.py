@@ -59,7 +59,9 @@ def _choose_views(
     for encoder in encoders:
         poolings = plan.poolings or encoder.poolings
         if "pooler" in poolings and "pooler" not in encoder.poolings:
-            notes.append(f"{title_of(encoder.name)} has no trained pooler, so it has no such result.")
+            notes.append(
+                f"{title_of(encoder.name)} has no trained pooler, so it has no such result."
+            )
             poolings = tuple(pooling for pooling in poolings if pooling != "pooler")
         if poolings:
             views[encoder] = encoder.views(poolings, plan.layers)

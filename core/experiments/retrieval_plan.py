@@ -20,7 +20,7 @@ USUAL_NEGATIVES = 10
 class RetrievalPlan:
     corpora: tuple[Corpus, ...] = (CORPORA["starter"],)
     pairs: tuple[Pair, ...] = ()
-    """None means each corpus's usual ones."""
+    """No pairs means each corpus's usual ones."""
     models: tuple[str, ...] = (DEFAULT_MODEL,)
     samples: int = 1000
     poolings: tuple[str, ...] = ()
@@ -51,7 +51,9 @@ class RetrievalPlan:
 
     def downloads(self) -> list[RemoteFile]:
         """The files that are not on disk yet."""
-        files = (f for corpus, pair in self.tasks() if corpus.has_pair(pair) for f in corpus.files(pair))
+        files = (
+            f for corpus, pair in self.tasks() if corpus.has_pair(pair) for f in corpus.files(pair)
+        )
         return [file for file in dict.fromkeys(files) if not file.path.exists()]
 
     def forecast(self, progress: Progress) -> str:
@@ -63,7 +65,11 @@ class RetrievalPlan:
         encoders = (Encoder.load(m, device=self.device, progress=progress) for m in self.models)
         seconds = sum(tokens / encoder.tokens_per_second for encoder in encoders)
         files = self.downloads()
-        fetch = f"{len(files)} files ({sum(f.size for f in files) / 1e6:.0f} MB)" if files else "nothing"
+        fetch = (
+            f"{len(files)} files ({sum(f.size for f in files) / 1e6:.0f} MB)"
+            if files
+            else "nothing"
+        )
         return (
             f"This run downloads {fetch} and takes about {duration(seconds)} on this machine, "
             "less whatever is already cached."

@@ -1,6 +1,6 @@
 """A retrieval run's rankings, read out as tables for any number of negatives."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -34,7 +34,9 @@ class RankedPair:
     rankings: dict[View, Ranking]
 
     def misses(self, view: View, mixed: bool) -> pd.DataFrame:
-        table = retrieval.misses(self.rankings[view], self.sample.sources, self.sample.targets, mixed)
+        table = retrieval.misses(
+            self.rankings[view], self.sample.sources, self.sample.targets, mixed
+        )
         languages = dict(zip(("source", "target"), self.sample.pair, strict=True))
         table.insert(3, "winner_language", table.pop("winner_side").map(languages))
         return table
@@ -50,6 +52,10 @@ class RetrievalRun:
 
     def noting(self, *notes: str) -> "RetrievalRun":
         return replace(self, notes=tuple(dict.fromkeys((*self.notes, *notes))))
+
+    @property
+    def views(self) -> set[View]:
+        return {view for ranked in self.pairs for view in ranked.rankings}
 
     @property
     def most_negatives(self) -> int:
@@ -89,6 +95,12 @@ class RetrievalRun:
         return self.table(np.unique(np.geomspace(1, most, 16).round().astype(int)), mixed, view)
 
 
+def for_views(table: pd.DataFrame, views: Sequence[View]) -> pd.DataFrame:
+    """The rows of these views, in their order, each with its `tick`."""
+    wanted = pd.DataFrame([(*view, view.tick) for view in views], columns=[*View._fields, "tick"])
+    return wanted.merge(table, on=list(View._fields))
+
+
 def average_pairs(table: pd.DataFrame, *by: str) -> pd.DataFrame:
     """The mean over the pairs that every model has finished, by model and these columns.
 
@@ -99,5 +111,25 @@ def average_pairs(table: pd.DataFrame, *by: str) -> pd.DataFrame:
     missed = 1 - shared["accuracy"]
     shared = shared.assign(lost_to_source=(missed * shared["misses_in_source"]).fillna(0))
     groups = shared.groupby(["model", *by], sort=False)
-    means = groups[["accuracy", "chance", "accuracy_low", "accuracy_high", "mrr", "lost_to_source"]].mean()
+    means = groups[
+        ["accuracy", "chance", "accuracy_low", "accuracy_high", "mrr", "lost_to_source"]
+    ].mean()
     return means.assign(queries=groups["samples"].sum()).reset_index()
+
+
+@dataclass(frozen=True)
+class Peak:
+    model: str
+    view: View
+    accuracy: float
+    chance: float
+
+
+def peaks(table: pd.DataFrame) -> list[Peak]:
+    """Each model's most accurate view, on average over the pairs."""
+    means = average_pairs(table, "pooling", "layer")
+    best = means.loc[means.groupby("model", sort=False)["accuracy"].idxmax()]
+    return [
+        Peak(row["model"], View(row["pooling"], row["layer"]), row["accuracy"], row["chance"])
+        for row in best.to_dict("records")
+    ]

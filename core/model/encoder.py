@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _TIMED_LENGTH = 32
 
+
 @dataclass(frozen=True)
 class TokenStates:
     tokens: list[str]
@@ -125,7 +126,7 @@ class Encoder:
                 )
             chosen = [-1] if pooling == "pooler" else layers or every
             views += [View(pooling, every[layer]) for layer in chosen]
-        return views
+        return list(dict.fromkeys(views))
 
     def embed_views(
         self,

@@ -114,5 +114,12 @@ def _read(name: str, folder: Path, device: torch.device, progress: Progress) -> 
     card = adapter.card if adapter else None
     fingerprint = hub.digest(files)
     return LoadedModel(
-        base.backbone, base.tokenizer, pooler, classifier, card, fingerprint, device, Batcher(device)
+        base.backbone,
+        base.tokenizer,
+        pooler,
+        classifier,
+        card,
+        fingerprint,
+        device,
+        Batcher(device),
     )

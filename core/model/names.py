@@ -7,15 +7,17 @@ from pathlib import Path
 @dataclass(frozen=True)
 class NamedModel:
     title: str
+    phrase: str
+    """Its name inside a sentence."""
     location: str
 
 
 NAMED_MODELS = {
-    "detector": NamedModel("Detector", str(Path(__file__).parent / "detector")),
-    "xlm-r": NamedModel("Untuned XLM-R", "FacebookAI/xlm-roberta-base"),
-    "mbert": NamedModel("Multilingual BERT", "google-bert/bert-base-multilingual-cased"),
+    "detector": NamedModel("Detector", "the detector", str(Path(__file__).parent / "detector")),
+    "xlm-r": NamedModel("Untuned XLM-R", "untuned XLM-R", "FacebookAI/xlm-roberta-base"),
+    "mbert": NamedModel("mBERT", "mBERT", "google-bert/bert-base-multilingual-cased"),
     "minilm": NamedModel(
-        "Multilingual MiniLM", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+        "MiniLM", "MiniLM", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     ),
 }
 DEFAULT_MODEL = "detector"

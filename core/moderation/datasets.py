@@ -9,6 +9,7 @@ import pandas as pd
 from ..data.corpora import CORPORA
 from ..data.languages import ARTICLE_LANGUAGES, STARTER_LANGUAGES, UNDETERMINED
 from ..data.readers import Source, find_column, read_messages
+from ..errors import BabelscopeError
 from ..progress import Progress, silent
 
 DATA = Path(__file__).parent / "data"
@@ -63,12 +64,38 @@ def labelled_file(
         "text": messages.texts,
         "label": messages.labels,
         "language": messages.languages or UNDETERMINED,
-        "source": Path(path).name,
+        "source": path,
     }
     for name in ("kind", "split", "pair_id"):
         if column := find_column(frame, [name]):
             columns[name] = frame[column].tolist()
     return pd.DataFrame(columns), messages.notes
+
+
+def evaluation_set(
+    name: str, text_column: str | None, label_column: str | None, progress: Progress
+) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """`behaviour`, `everyday`, or a file's labelled rows: only its test split, if it has one."""
+    if name == "behaviour":
+        return behaviour_suite(), ("The behaviour suite is model-written and model-labelled.",)
+    if name == "everyday":
+        return everyday_sentences(for_training=False, progress=progress), (
+            CORPORA["tatoeba"].notice,
+        )
+    rows, notes = labelled_file(name, text_column, label_column)
+    if "split" in rows and 0 < (tests := in_test_split(rows)).sum() < len(rows):
+        notes += (f"{name}: uses the {tests.sum():,} of {len(rows):,} rows whose split is 'test'.",)
+        rows = rows[tests]
+    usable = rows["label"].notna() & rows["text"].map(lambda text: bool(text.strip()))
+    if not usable.any():
+        raise BabelscopeError(f"{name} has no row with both a message and a label. Add some.")
+    if not usable.all():
+        notes += (f"{name}: left out {(~usable).sum():,} rows without a message or a label.",)
+    return rows[usable], notes
+
+
+def in_test_split(rows: pd.DataFrame) -> "pd.Series[bool]":
+    return rows["split"].str.strip().str.lower() == "test"
 
 
 def _written(folder: str) -> pd.DataFrame:

@@ -56,9 +56,9 @@ def choose_readout(
         if chosen := _matching(labels, re.escape(_plain(toxic_label))):
             return Readout(chosen, exclusive)
     elif exclusive:
-        if rude and (len(labels) == 2 or len(rude) + len(harmless) == len(labels)):
-            if len(rude) < len(labels):
-                return Readout(rude, exclusive)
+        all_known = len(labels) == 2 or len(rude) + len(harmless) == len(labels)
+        if all_known and 0 < len(rude) < len(labels):
+            return Readout(rude, exclusive)
     elif chosen := _matching(labels, "toxic|toxicity") or rude or _only_label(labels):
         return Readout(chosen, exclusive)
     cause = f"has no label '{toxic_label}'" if toxic_label else "does not say which label is rude"

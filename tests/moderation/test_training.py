@@ -48,7 +48,10 @@ def test_a_trained_detector_separates_unseen_messages(trained):
     flagged = detector.score(UNSEEN) >= detector.threshold
     assert flagged[:40].mean() < 0.15
     assert flagged[40:].mean() > 0.85
-    assert sorted(path.name for path in trained.iterdir()) == ["adapter.safetensors", "detector.json"]
+    assert sorted(path.name for path in trained.iterdir()) == [
+        "adapter.safetensors",
+        "detector.json",
+    ]
 
 
 def test_the_stored_head_is_calibrated_on_the_held_out_rows(trained, rows, settings):
@@ -66,7 +69,9 @@ def test_fine_tuning_changes_the_layers_and_adds_a_pooler(trained, tiny):
     assert "pooler" in tuned.poolings
 
 
-def test_an_interrupted_run_resumes_to_the_same_weights(trained, rows, settings, tmp_path, monkeypatch):
+def test_an_interrupted_run_resumes_to_the_same_weights(
+    trained, rows, settings, tmp_path, monkeypatch
+):
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
     examples, lines = prepare_examples([rows], settings), []
 
@@ -107,7 +112,9 @@ def test_a_merged_export_scores_the_same_in_a_pipeline(kind, make_model, rows, s
 
     texts = UNSEEN[:5]
     ours = Detector.load(tmp_path / "detector").score(texts)
-    theirs = transformers.pipeline("text-classification", str(tmp_path / "merged"), device="cpu")(texts)
+    theirs = transformers.pipeline("text-classification", str(tmp_path / "merged"), device="cpu")(
+        texts
+    )
     assert {result["label"] for result in theirs} == {"toxic"}
     np.testing.assert_allclose([result["score"] for result in theirs], ours, atol=1e-4)
     np.testing.assert_allclose(Detector.load(tmp_path / "merged").score(texts), ours, atol=1e-4)
@@ -117,7 +124,7 @@ def test_a_detector_refuses_a_base_whose_weights_changed(make_model, rows, setti
     quick = replace(settings, model=make_model(folder=tmp_path / "base"), epochs=1)
     train(prepare_examples([rows], quick), quick, tmp_path / "detector")
     make_model(folder=tmp_path / "base", seed=1)
-    with pytest.raises(BabelscopeError, match="not those that .* was trained on"):
+    with pytest.raises(BabelscopeError, match=r"not those that .* was trained on"):
         Detector.load(tmp_path / "detector")
 
 
@@ -211,8 +218,10 @@ def test_the_command_trains_on_a_spreadsheet_and_exports(babelscope, rows, tiny,
     labels = rows["label"].map({1: "yes", 0: "no"})
     pd.DataFrame({"Message": rows["text"], "Rude": labels}).to_csv(file, sep=";", index=False)
     output, merged = tmp_path / "mine", tmp_path / "merged"
-    result = babelscope("train", file, "--model", tiny, "--epochs", 1, "-o", output, "--export", merged)
+    result = babelscope(
+        "train", file, "--model", tiny, "--epochs", 1, "-o", output, "--export", merged
+    )
     assert result.code == 0
     assert "Training on 170 messages; 30 held out." in result.err
-    assert Adapter.read(output).card.training["sources"]["messages.csv"]["rude"] == 85
+    assert Adapter.read(output).card.training["sources"][str(file)]["rude"] == 85
     assert (merged / "model.safetensors").exists()

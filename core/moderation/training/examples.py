@@ -1,15 +1,22 @@
 """Labelled messages made ready for training: cleaned, and split into training and held-out rows."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from ...errors import BabelscopeError
+from ..datasets import in_test_split
 from .settings import TrainingSettings
 
 MIN_OF_EACH_LABEL = 5
+_UNWANTED: dict[str, Callable[[pd.DataFrame], "pd.Series[bool]"]] = {
+    "whose split is 'test'": in_test_split,
+    "without a text or a label": lambda rows: (rows["key"] == "") | rows["label"].isna(),
+    "with opposite labels": lambda rows: rows.groupby("key")["label"].transform("nunique") > 1,
+    "that repeat another row": lambda rows: rows["key"].duplicated(),
+}
 
 
 @dataclass(frozen=True)
@@ -27,13 +34,8 @@ def prepare_examples(tables: Sequence[pd.DataFrame], settings: TrainingSettings)
     rows = rows.assign(key=text_keys(rows["text"]))
 
     notes = []
-    for unwanted, why in (
-        (lambda: rows["split"].str.strip().str.lower() == "test", "whose split is 'test'"),
-        (lambda: (rows["key"] == "") | rows["label"].isna(), "without a text or a label"),
-        (lambda: rows.groupby("key")["label"].transform("nunique") > 1, "with opposite labels"),
-        (lambda: rows["key"].duplicated(), "that repeat another row"),
-    ):
-        if (dropped := unwanted()).any():  # type: ignore[no-untyped-call]
+    for why, unwanted in _UNWANTED.items():
+        if (dropped := unwanted(rows)).any():
             notes.append(f"Left out {dropped.sum():,} of {len(rows):,} rows {why}.")
             rows = rows[~dropped]
 

@@ -49,7 +49,9 @@ class Network(nn.Module):
 
     def learned(self) -> dict[str, Tensor]:
         """What an adapter file holds."""
-        return {name: value.detach().cpu() * scale for name, (value, scale) in self._slots().items()}
+        return {
+            name: value.detach().cpu() * scale for name, (value, scale) in self._slots().items()
+        }
 
     def go_on_from(self, adapter: Adapter) -> None:
         with torch.no_grad():

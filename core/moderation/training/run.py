@@ -52,7 +52,9 @@ def train(
 
     limit = base.tokenizer.allowed(settings.max_tokens)
     training, held_out = (
-        rows.assign(ids=[truncated(ids, limit) for ids in base.tokenizer.encode(list(rows["text"]))])
+        rows.assign(
+            ids=[truncated(ids, limit) for ids in base.tokenizer.encode(list(rows["text"]))]
+        )
         for rows in (examples.training, examples.held_out)
     )
     loop = Loop(network, training, settings, output / checkpoint.FILE, _digest(training, settings))

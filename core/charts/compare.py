@@ -1,0 +1,161 @@
+"""Charts of typed sentences."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from ..analysis.similarity import Alignment
+from ..experiments.compare import Comparison
+from ..experiments.headlines import cosine_text
+from ..model.names import title_of
+from ..model.views import View, along
+from . import style
+
+_MOST_LABELLED_CELLS = 8
+
+
+def cosine_by_layer(comparisons: Sequence[Comparison], pooling: str, anchor: int) -> go.Figure:
+    """Raw beside centred. The band is the first model's; a second model is dashed."""
+    titles = ("Raw cosine", "Centred: what all sentences share is removed")
+    figure = make_subplots(cols=2, subplot_titles=titles, horizontal_spacing=0.08)
+    for column, centred in enumerate((False, True), 1):
+        for number, comparison in enumerate(comparisons):
+            if comparison.reference or not centred:
+                traces = _layer_traces(comparison, pooling, anchor, centred, number)
+                figure.add_traces(traces, rows=1, cols=column)
+    if not comparisons[0].reference:
+        figure.add_annotation(
+            text="Measuring unrelated sentences…", x=0.77, y=0.5, xref="paper", yref="paper"
+        ).update_annotations(showarrow=False, xanchor="center")
+    for number, comparison in enumerate(comparisons if len(comparisons) > 1 else ()):
+        line = {"color": style.GREY, "dash": style.DASHES[number]}
+        name = style.as_text(title_of(comparison.model), 30)
+        figure.add_scatter(x=[None], y=[None], mode="lines", line=line, name=name)
+    views = along((view for comparison in comparisons for view in comparison.views), pooling)
+    figure.update_xaxes(style.layer_axis(view.tick for view in views))
+    figure.update_annotations(font_size=14)
+    figure.update_layout(legend={"orientation": "h", "yref": "container", "y": 0})
+    return style.finished(figure, 330 + 22 * (len(comparisons[0].texts) // 3))
+
+
+def cosine_matrices(comparison: Comparison, view: View) -> go.Figure:
+    """Raw beside centred, each on a colour scale of its own."""
+    titles = (f"Raw cosine at {view.title}", "Centred")
+    figure = make_subplots(
+        cols=2, subplot_titles=titles, shared_yaxes=True, horizontal_spacing=0.03
+    )
+    for column, centred in enumerate((False, True) if comparison.reference else (False,), 1):
+        figure.add_trace(_matrix(comparison, view, centred), row=1, col=column)
+    rows = range(len(comparison.texts))
+    _label_cells(figure, [str(row + 1) for row in rows], [_name(comparison, row) for row in rows])
+    return style.finished(figure.update_annotations(font_size=14), max(300, 22 * len(rows)))
+
+
+def token_alignment(alignment: Alignment, rows: Sequence[str], columns: Sequence[str]) -> go.Figure:
+    down, across = ([style.as_text(token) for token in side] for side in (rows, columns))
+    figure = go.Figure(
+        go.Heatmap(
+            z=alignment.cosines,
+            text=np.where(alignment.mutual, "●", ""),
+            texttemplate="%{text}",
+            customdata=[[f"{a} ↔ {b}" for b in across] for a in down],
+            hovertemplate="%{customdata}: %{z:.2f}<extra></extra>",
+            colorscale=style.SCALE,
+            colorbar_title="Centred",
+            xgap=1,
+            ygap=1,
+        )
+    )
+    _label_cells(figure, across, down)
+    return style.finished(figure, min(900, max(300, 80 + 20 * len(rows))))
+
+
+def _layer_traces(
+    comparison: Comparison, pooling: str, anchor: int, centred: bool, model_number: int
+) -> list[go.Scatter]:
+    views = along(comparison.views, pooling)
+    ticks, places = [view.tick for view in views], [comparison.views.index(view) for view in views]
+    cosines, baseline = comparison.cosines(centred)[:, anchor], comparison.baseline(centred)
+    standings = baseline.standing(cosines) if baseline else None
+    in_legend = not centred and model_number == 0
+    traces = []
+    if baseline and model_number == 0:
+        low, _, high = baseline.band()[:, places]
+        name = "9 in 10 unrelated pairs"
+        traces.append(
+            style.band(
+                ticks,
+                low,
+                high,
+                style.GREY,
+                name=name,
+                legendgroup=name,
+                showlegend=in_legend,
+                legendrank=1001,
+            )
+        )
+    for row in (row for row in range(len(comparison.texts)) if row != anchor):
+        marker = style.series_style(row - 1)
+        hovers = [
+            f"{_hover(comparison, row)}<br>{style.as_text(title_of(comparison.model))}, "
+            f"{comparison.views[place].title}: <b>{cosine_text(cosines[place, row])}</b>"
+            + ("" if standings is None else _standing(standings[place, row]))
+            for place in places
+        ]
+        traces.append(
+            go.Scatter(
+                x=ticks,
+                y=cosines[places, row],
+                name=_name(comparison, row),
+                legendgroup=str(row),
+                showlegend=in_legend,
+                mode="lines+markers",
+                marker=marker,
+                line={"color": marker["color"], "dash": style.DASHES[model_number]},
+                hovertext=hovers,
+                hoverinfo="text",
+            )
+        )
+    return traces
+
+
+def _matrix(comparison: Comparison, view: View, centred: bool) -> go.Heatmap:
+    index, cosines = comparison.views.index(view), comparison.cosines(centred)
+    texts = np.array([_hover(comparison, row) for row in range(len(comparison.texts))], object)
+    hovers = texts[:, None] + "<br>" + texts
+    if baseline := comparison.baseline(centred):
+        hovers += np.vectorize(_standing, [object])(baseline.standing(cosines)[index])
+    diagonal = np.eye(len(texts), dtype=bool)  # always 1, so it would use up the colour scale
+    return go.Heatmap(
+        z=np.where(diagonal, np.nan, cosines[index]),
+        text=np.where(diagonal, "", np.vectorize(cosine_text)(cosines[index])),
+        texttemplate="%{text}" if len(texts) <= _MOST_LABELLED_CELLS else None,
+        customdata=hovers,
+        hovertemplate="<b>%{text}</b><br>%{customdata}<extra></extra>",
+        hoverongaps=False,
+        colorscale=style.SCALE,
+        showscale=False,
+        xgap=2,
+        ygap=2,
+    )
+
+
+def _label_cells(figure: go.Figure, across: list[str], down: list[str]) -> None:
+    """On numbered axes, since equal labels would merge into one category."""
+    plain = {"showgrid": False, "zeroline": False}
+    figure.update_xaxes(plain, tickvals=list(range(len(across))), ticktext=across)
+    figure.update_yaxes(plain, tickvals=list(range(len(down))), ticktext=down, autorange="reversed")
+
+
+def _name(comparison: Comparison, row: int) -> str:
+    return f"{row + 1} · {style.as_text(comparison.texts[row], 44)}"
+
+
+def _hover(comparison: Comparison, row: int) -> str:
+    return f"{row + 1} · {style.hover_text(comparison.texts[row])}"
+
+
+def _standing(share: float) -> str:
+    return f"<br>above {share:.1%} of unrelated pairs"

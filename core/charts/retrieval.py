@@ -1,0 +1,149 @@
+"""Charts of a retrieval table. Those by layer take the rows that `for_views` picks."""
+
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from ..data.corpora import CORPORA
+from ..data.languages import language_name, pair_name
+from ..experiments.retrieval_run import average_pairs
+from ..model.names import title_of
+from . import style
+
+_PERCENT: dict[str, Any] = {"tickformat": ".0%", "range": [0, 1.03]}
+_LEGEND_ON_TOP = {"orientation": "h", "yanchor": "bottom", "y": 1.0}
+
+
+def accuracy_by_layer(rows: pd.DataFrame) -> go.Figure:
+    return _accuracy(rows, "tick").update_xaxes(style.layer_axis(rows["tick"]))
+
+
+def accuracy_by_negatives(table: pd.DataFrame) -> go.Figure:
+    ticks = [step * 10**power for power in range(6) for step in (1, 2, 5)]
+    return _accuracy(table, "negatives").update_xaxes(
+        title="Wrong candidates (N)", type="log", tickvals=ticks
+    )
+
+
+def accuracy_by_pair(rows: pd.DataFrame) -> go.Figure:
+    """A layer × pair grid for each model."""
+    labels = [pair_name(pair) for pair in zip(rows["source"], rows["target"], strict=True)]
+    if rows["corpus"].nunique() > 1:
+        corpora = (CORPORA[name].title if name in CORPORA else name for name in rows["corpus"])
+        labels = [
+            f"{style.as_text(c, 24)}: {pair}" for c, pair in zip(corpora, labels, strict=True)
+        ]
+    rows = rows.assign(label=labels)
+    models = rows["model"].unique()
+    figure = make_subplots(
+        rows=len(models),
+        subplot_titles=list(map(_model_title, models)),
+        shared_xaxes=True,
+        vertical_spacing=0.2 / len(models),
+    )
+    for number, model in enumerate(models, 1):
+        cells = rows[rows["model"] == model]
+        grid = go.Heatmap(
+            x=cells["tick"],
+            y=cells["label"],
+            z=100 * cells["accuracy"],
+            texttemplate="%{z:.0f}",
+            hovertemplate="%{y}, layer %{x}: <b>%{z:.1f}%</b><extra></extra>",
+            coloraxis="coloraxis",
+            xgap=2,
+            ygap=2,
+        )
+        figure.add_trace(grid, row=number, col=1)
+    figure.update_xaxes(style.layer_axis(rows["tick"]) | {"title": None})
+    figure.update_xaxes(title="Layer", row=len(models))
+    figure.update_yaxes(autorange="reversed", showgrid=False).update_annotations(font_size=14)
+    figure.update_layout(
+        coloraxis={"colorscale": style.SCALE, "cmin": 0, "cmax": 100, "colorbar_title": "% found"}
+    )
+    return style.finished(figure, 70 + len(models) * (40 + 23 * rows["label"].nunique()))
+
+
+def misses_by_language(rows: pd.DataFrame) -> go.Figure:
+    """Each bar is a layer's misses, split by the language of the sentence that won."""
+    means = average_pairs(rows, "tick")
+    models = means["model"].unique()
+    figure = make_subplots(
+        cols=len(models),
+        subplot_titles=list(map(_model_title, models)),
+        shared_yaxes=True,
+        horizontal_spacing=0.04,
+    )
+    for number, model in enumerate(models, 1):
+        layers = means[means["model"] == model]
+        missed = 1 - layers["accuracy"]
+        for side, lost, pattern in (
+            ("source", layers["lost_to_source"], ""),
+            ("target", missed - layers["lost_to_source"], "/"),
+        ):
+            name, colour = _side(rows, side)
+            bars = go.Bar(
+                x=layers["tick"],
+                y=lost,
+                customdata=lost / missed,
+                name=f"Won by {name}",
+                legendgroup=side,
+                showlegend=number == 1,
+                marker={"color": colour, "pattern_shape": pattern},
+                hovertemplate="%{y:.1%} of queries, %{customdata:.0%} of the misses",
+            )
+            figure.add_trace(bars, row=1, col=number)
+    figure.update_xaxes(style.layer_axis(rows["tick"])).update_annotations(font_size=14)
+    figure.update_yaxes(tickformat=".0%").update_yaxes(title="Queries missed", col=1)
+    figure.update_layout(barmode="stack", legend={"orientation": "h", "yref": "container", "y": 0})
+    return style.finished(figure)
+
+
+def _accuracy(table: pd.DataFrame, axis: str) -> go.Figure:
+    means, figure = average_pairs(table, axis), go.Figure()
+    for number, (model, line) in enumerate(means.groupby("model", sort=False)):
+        marker, name = style.series_style(number), _model_title(str(model))
+        low, high = line["accuracy_low"], line["accuracy_high"]
+        figure.add_trace(
+            style.band(line[axis], low, high, marker["color"], legendgroup=name, showlegend=False)
+        )
+        figure.add_scatter(
+            x=line[axis],
+            y=line["accuracy"],
+            customdata=line[["accuracy_low", "accuracy_high", "mrr", "queries"]].to_numpy(),
+            name=name,
+            legendgroup=name,
+            mode="lines+markers",
+            marker=marker | {"size": 8},
+            line={"color": marker["color"], "width": 3},
+            hovertemplate="<b>%{y:.1%}</b> (%{customdata[0]:.1%} to %{customdata[1]:.1%})<br>"
+            "MRR %{customdata[2]:.3f}, %{customdata[3]:,} queries",
+        )
+    chance = means.drop_duplicates(axis)
+    figure.add_scatter(
+        x=chance[axis],
+        y=chance["chance"],
+        name="Guessing",
+        mode="lines" if len(chance) > 1 else "markers",
+        line={"color": style.GREY, "dash": "dash"},
+        hovertemplate="%{y:.2%}",
+    )
+    figure.update_yaxes(_PERCENT, title="Translations found")
+    return style.finished(figure.update_layout(legend=_LEGEND_ON_TOP, hovermode="x unified"))
+
+
+def _side(rows: pd.DataFrame, side: str) -> tuple[str, str]:
+    """A name and a colour for the queries' or the translations' language."""
+    codes = rows[side].unique()
+    if len(codes) == 1:
+        return language_name(codes[0]), style.language_style(codes[0])["color"]
+    return (
+        ("the query's language", "#64748B")
+        if side == "source"
+        else ("the target language", "#A8AFBD")
+    )
+
+
+def _model_title(model: str) -> str:
+    return style.as_text(title_of(model), 40)

@@ -1,0 +1,49 @@
+"""`babelscope cache`."""
+
+import shutil
+from enum import StrEnum
+from typing import Annotated
+
+from typer import Argument, Option
+
+from .. import settings
+from ..errors import BabelscopeError
+from .console import say
+
+
+class Action(StrEnum):
+    SHOW = "show"
+    CLEAR = "clear"
+
+
+def cache(
+    action: Annotated[Action, Argument(help="What to do.")] = Action.SHOW,
+    corpora: Annotated[
+        bool, Option("--corpora", help="Clear the downloaded corpora too, not only embeddings.")
+    ] = False,
+) -> None:
+    """Show or clear what is kept on disk. Models are in Hugging Face's own cache."""
+    import pandas as pd
+
+    from ..data import downloads
+    from ..data.export import write_table
+    from ..model import cache as embeddings
+
+    rows = []
+    for name, limit, clearable in (
+        (embeddings.FOLDER, settings.disk_cache_bytes() / 1e6, True),
+        (downloads.FOLDER, None, corpora),
+    ):
+        folder = settings.cache_folder() / name
+        if action is Action.CLEAR and clearable and folder.exists():
+            try:
+                shutil.rmtree(folder)
+            except OSError as error:
+                raise BabelscopeError(
+                    f"Cannot clear {folder} ({error.strerror}). Stop other runs of Babelscope, "
+                    "and check the folder's permissions."
+                ) from error
+            say(f"Cleared the {name}.")
+        sizes = [path.stat().st_size for path in folder.rglob("*") if path.is_file()]
+        rows.append((name, len(sizes), round(sum(sizes) / 1e6, 2), limit, str(folder)))
+    write_table(pd.DataFrame(rows, columns=["cache", "files", "mb", "limit_mb", "folder"]), None)

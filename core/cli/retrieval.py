@@ -1,0 +1,93 @@
+"""`babelscope retrieval`."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from typer import Option
+
+from ..errors import BabelscopeError
+from . import options
+from .console import say, showing_progress
+
+
+class Precision(StrEnum):
+    FLOAT32 = "float32"
+    FLOAT64 = "float64"
+
+
+def retrieval(
+    corpus: Annotated[
+        list[str] | None,
+        Option(help=f"{options.CORPUS_HELP} Several may be listed. Default: starter."),
+    ] = None,
+    pairs: Annotated[
+        str | None, Option(help="Such as en-fr,ru-en; the first language is the query's.")
+    ] = None,
+    model: Annotated[
+        list[str] | None,
+        Option(help=f"{options.MODEL_HELP} Several may be listed. Default: detector."),
+    ] = None,
+    samples: Annotated[int | None, Option(help="Sentence pairs for each. Default: 1000.")] = None,
+    negatives: Annotated[str, Option(help="Wrong candidates: numbers, or all.")] = "10",
+    mixed: Annotated[
+        bool, Option("--mixed", help="Add as many wrong candidates in the query's language.")
+    ] = False,
+    pooling: options.Poolings = None,
+    layers: options.Layers = None,
+    corrections: Annotated[str | None, Option(help="Any of centre,whiten,csls, or all.")] = None,
+    precision: Annotated[
+        Precision | None, Option(help="Of the cosines; BOS needs float64. Default: float32.")
+    ] = None,
+    article: Annotated[
+        bool,
+        Option("--article", help="Both of the article's experiments. Other options override it."),
+    ] = False,
+    max_tokens: options.MaxTokens = None,
+    seed: options.Seed = 0,
+    device: options.Device = None,
+    output: options.Output = None,
+) -> None:
+    """How often each layer finds a sentence's translation among wrong candidates."""
+    import pandas as pd
+
+    from ..analysis.corrections import CORRECTIONS
+    from ..data.export import check_output, write_table
+    from ..data.languages import parse_pair
+    from ..data.readers import open_corpus
+    from ..experiments.retrieval import run_retrieval
+    from ..experiments.retrieval_plan import ARTICLE, RetrievalPlan
+
+    check_output(output)
+    counts = list(map(_negatives, options.words(negatives)))
+    plan = options.overridden(
+        ARTICLE if article else RetrievalPlan(mixed=mixed),
+        corpora=tuple(dict.fromkeys(map(open_corpus, options.names_or_paths(corpus)))),
+        pairs=tuple(dict.fromkeys(map(parse_pair, options.words(pairs)))),
+        models=options.names_or_paths(model),
+        samples=samples,
+        poolings=options.words(pooling),
+        layers=options.layer_numbers(layers),
+        corrections=CORRECTIONS if corrections == "all" else options.words(corrections),
+        precision=precision and precision.value,
+        max_tokens=max_tokens,
+        seed=seed,
+        device=device,
+    )
+    say(*(corpus.notice for corpus in plan.corpora))
+    with showing_progress() as progress:
+        if article:
+            say(plan.forecast(progress))
+        *_, run = run_retrieval(plan, progress)
+    say(*run.notes, *(f"Skipped {reason}" for reason in run.skipped))
+    if any(count and count > run.most_negatives for count in counts):
+        say(f"The pool has {run.most_negatives:,} wrong candidates, so no more are drawn.")
+    experiments = (False, True) if article and not mixed else (mixed,)
+    write_table(pd.concat([run.table(counts, each) for each in experiments]), output)
+
+
+def _negatives(word: str) -> int | None:
+    if word.lower() == "all":
+        return None
+    if not word.isdecimal() or int(word) < 1:
+        raise BabelscopeError(f"--negatives cannot be '{word}'. Give a number from 1 up, or all.")
+    return int(word)

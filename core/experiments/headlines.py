@@ -1,0 +1,77 @@
+"""Each result's answer in a plain sentence or two, as Markdown. None of them quotes a user's text."""
+
+import numpy as np
+import pandas as pd
+
+from ..model.names import NAMED_MODELS
+from ..model.views import View
+from .compare import Comparison
+from .language_map import LanguageMap
+from .retrieval_run import peaks
+
+
+def cosine_text(cosine: float) -> str:
+    """With as many digits as it takes to tell it from 1."""
+    gap = 1 - cosine
+    digits = 2 if gap < 1e-11 else int(np.clip(np.ceil(-np.log10(gap)) + 1, 2, 8))
+    return f"{cosine:.{digits}f}"
+
+
+def compare_headline(comparison: Comparison, view: View, anchor: int) -> str:
+    index = comparison.views.index(view)
+    cosines = comparison.cosines()[:, anchor]
+    others = [row for row in range(len(comparison.texts)) if row != anchor]
+    closest = max(others, key=lambda row: cosines[index, row])
+    if view == View("bos", 0):
+        return "At layer 0 the first token has read nothing yet, so **every sentence is the same**."
+    answer = (
+        f"At {view.title}, **sentence {closest + 1} is closest to sentence {anchor + 1}**, "
+        f"with a cosine of {cosine_text(cosines[index, closest])}."
+    )
+    if baseline := comparison.baseline():
+        standing = baseline.standing(cosines)[index, closest]
+        answer += (
+            f" Unrelated sentences typically score {cosine_text(baseline.band()[1, index])}; "
+            f"this pair beats **{np.floor(standing * 100):.0f}%** of them."
+        )
+    return answer
+
+
+def retrieval_headline(rows: pd.DataFrame) -> str:
+    first, *others = peaks(rows)
+    answer = (
+        f"In {_name(first.model, 1)}, **{first.view.title} finds the right translation "
+        f"{_per_hundred(first.accuracy)} times in 100**; "
+        f"guessing would find {_per_hundred(first.chance)}."
+    )
+    for number, peak in enumerate(others, 2):
+        answer += (
+            f" In {_name(peak.model, number)}, {peak.view.title} does best, "
+            f"with {_per_hundred(peak.accuracy)}."
+        )
+    return answer
+
+
+def map_headline(language_map: LanguageMap) -> str:
+    separation = language_map.separation
+    return (
+        f"At {language_map.view.title}, **{separation.observed:.0%} of a sentence's nearest "
+        f"neighbours on the map share its language**. Shuffled, {separation.chance:.0%} would."
+    )
+
+
+def verdict_headline(score: float, threshold: float) -> str:
+    verdict = ":red[**Flagged as rude.**]" if score >= threshold else ":green[**Not flagged.**]"
+    # Rounded down, so that a score just under the threshold never reads as equal to it.
+    shown = np.floor(score * 100) / 100
+    return f"{verdict} It scores **{shown:.2f}** out of 1, and messages are flagged from {threshold:.2f}."
+
+
+def _name(model: str, number: int) -> str:
+    return NAMED_MODELS[model].phrase if model in NAMED_MODELS else f"model {number}"
+
+
+def _per_hundred(rate: float) -> str:
+    """Never rounded to "never" or "always" unless it is."""
+    rounded = round(100 * rate)
+    return f"{100 * rate:.2f}" if rounded in (0, 100) and 0 < rate < 1 else str(rounded)

@@ -1,0 +1,59 @@
+"""Choosing corpora and their languages."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from core.data.corpora import CORPORA, Corpus
+from core.data.languages import language_name
+from core.data.readers import Source, corpus_from
+from core.errors import BabelscopeError
+
+from .display import literal, show_error
+
+OWN_FILE = "your own file"
+CORPUS_CHOICES = [*CORPORA, OWN_FILE]
+CORPUS_HELP = "  \n".join(f"**{name}** · {corpus.notice}" for name, corpus in CORPORA.items())
+
+
+def chosen_corpora(names: Sequence[str]) -> tuple[Corpus, ...]:
+    """The corpora with these names, with their terms shown. An upload is asked for if need be."""
+    corpora = [_own_file() if name == OWN_FILE else CORPORA[name] for name in names]
+    found = tuple(corpus for corpus in corpora if corpus)
+    if found:
+        st.caption("  \n".join(literal(corpus.notice) for corpus in found))
+    return found
+
+
+def languages_picker(label: str, codes: Sequence[str], usual: Sequence[str], key: str) -> list[str]:
+    """Keeps what it can of the earlier choice when `codes` change, and else falls back."""
+    earlier = st.session_state.get(key)
+    if earlier and not set(earlier) <= set(codes):
+        st.session_state[key] = [code for code in earlier if code in codes] or list(usual)
+    return st.multiselect(
+        label, codes, default=usual, format_func=language_name, key=key, bind="query-params"
+    )
+
+
+def seed_picker() -> int:
+    return st.number_input(
+        "Seed", min_value=0, help="Fixes the random sample.", key="seed", bind="query-params"
+    )
+
+
+def _own_file() -> Corpus | None:
+    """Kept in the session, because an uploader forgets its file on a page change."""
+    upload = st.file_uploader(
+        "Parallel text",
+        help="A table with a column for each language (CSV, TSV, Excel, JSON or Parquet), or an "
+        "OPUS zip.",
+    )
+    if upload and st.session_state.get("own_file_id") != upload.file_id:
+        try:
+            st.session_state["own_file"] = corpus_from(Source(upload.name, upload.getvalue()))
+            st.session_state["own_file_id"] = upload.file_id
+        except BabelscopeError as error:
+            show_error(error)
+            return None
+    corpus: Corpus | None = st.session_state.get("own_file")
+    return corpus

@@ -1,0 +1,88 @@
+"""The sidebar that puts a retrieval plan together."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from core.data.corpora import Corpus
+from core.data.languages import Pair, language_name
+from core.errors import BabelscopeError
+from core.experiments.retrieval_plan import ARTICLE, RetrievalPlan
+from core.model.names import BASE_MODEL
+
+from . import corpus, model
+
+_FIRST_SAMPLES = 100  # a first picture within seconds on two cores
+
+
+def draft_plan() -> tuple[RetrievalPlan, bool]:
+    """The plan as the widgets stand, and whether it is the article's."""
+    article = st.toggle(
+        "As in the article",
+        help="TED and Books; English to French, Portuguese, Dutch, Italian and Russian; 2,500 "
+        "pairs each; BOS of the last five layers and the pooled output.",
+        key="article",
+        bind="query-params",
+    )
+    left, right = st.columns(2)
+    with left:
+        first = model.model_picker()
+    with right:
+        second = model.second_model_picker("versus", default=BASE_MODEL)
+    if article:
+        corpus.chosen_corpora([each.name for each in ARTICLE.corpora])
+    plan = ARTICLE if article else _own_plan()
+    with st.expander("More settings"):
+        max_tokens, seed = model.token_limit_picker(), corpus.seed_picker()
+    models = tuple(dict.fromkeys(filter(None, (first, second))))
+    return replace(plan, models=models, max_tokens=max_tokens, seed=seed), article
+
+
+def _own_plan() -> RetrievalPlan:
+    names = st.multiselect(
+        "Corpora",
+        corpus.CORPUS_CHOICES,
+        default="starter",
+        help=corpus.CORPUS_HELP,
+        key="corpora",
+        bind="query-params",
+    )
+    corpora = corpus.chosen_corpora(names)
+    if not corpora:
+        raise BabelscopeError("There is no corpus yet. Choose or upload one in the sidebar.")
+    pairs = _pairs(corpora)
+    samples = st.number_input(
+        "Sentence pairs for each",
+        2,
+        value=_FIRST_SAMPLES,
+        step=100,
+        key="samples",
+        bind="query-params",
+    )
+    return RetrievalPlan(
+        corpora=corpora, pairs=pairs, samples=samples, mixed=True, precision="float64"
+    )
+
+
+def _pairs(corpora: tuple[Corpus, ...]) -> tuple[Pair, ...]:
+    codes = list(dict.fromkeys(code for each in corpora for code in each.languages))
+    usual = corpora[0].usual_languages()
+    left, right = st.columns(2)
+    pivot = left.selectbox(
+        "Language", codes, codes.index(usual[0]), language_name, key="pivot", bind="query-params"
+    )
+    direction = right.selectbox(
+        "Asks or answers",
+        ["asks", "answers", "both"],
+        help="Whether this language's sentences are the queries, or the translations to find.",
+        key="direction",
+        bind="query-params",
+    )
+    partners = [code for code in codes if any(c.has_pair((pivot, code)) for c in corpora)]
+    chosen = corpus.languages_picker(
+        "Paired with", partners, [code for code in usual if code in partners], "partners"
+    )
+    if not chosen:
+        raise BabelscopeError("There is no language pair yet. Choose a language to pair with.")
+    asking = [(pivot, code) for code in chosen if direction != "answers"]
+    return (*asking, *((code, pivot) for code in chosen if direction != "asks"))

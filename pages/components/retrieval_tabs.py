@@ -1,0 +1,71 @@
+"""The ways of looking at a retrieval run. Only the open tab is computed."""
+
+import pandas as pd
+import streamlit as st
+
+from core.charts import retrieval as charts
+from core.data.languages import language_name
+from core.experiments.retrieval_run import RetrievalRun, for_views, peaks
+from core.model.names import title_of
+from core.model.views import View
+
+from . import display, model
+
+
+def show_tabs(
+    run: RetrievalRun, table: pd.DataFrame, views: list[View], negatives: int, mixed: bool
+) -> None:
+    rows = for_views(table, views)
+    by_layer, by_pair, by_n, by_language, misses, export = st.tabs(
+        ["By layer", "By pair", "By N", "Language of misses", "Misses", "Table"],
+        key="retrieval_tab",
+        bind="query-params",
+    )
+    if by_layer.open:
+        with by_layer:
+            display.chart(charts.accuracy_by_layer(rows), "accuracy-by-layer")
+            st.caption("The mean over the language pairs. Bands are 95% intervals.")
+    elif by_pair.open:
+        with by_pair:
+            display.chart(charts.accuracy_by_pair(rows), "accuracy-by-pair")
+    elif by_n.open:
+        with by_n:
+            view = model.layer_picker(views, peaks(rows)[0].view, "retrieval_layer")
+            display.chart(
+                charts.accuracy_by_negatives(run.by_negatives(view, mixed)), "accuracy-by-n"
+            )
+    elif by_language.open:
+        with by_language:
+            both = for_views(run.table([negatives], mixed=True), views)
+            display.chart(charts.misses_by_language(both), "misses-by-language")
+            st.caption(
+                f"With {negatives:,} wrong candidates from each language. If language played no "
+                "part, each would win half of the misses."
+            )
+    elif misses.open:
+        with misses:
+            _misses(run, views, peaks(rows)[0].view, mixed)
+    else:
+        with export:
+            display.table(table, "retrieval")
+            st.caption("This command gives the same table:")
+            st.code(run.plan.command(negatives, mixed), "bash", wrap_lines=True)
+
+
+def _misses(run: RetrievalRun, views: list[View], best: View, mixed: bool) -> None:
+    left, right = st.columns(2, gap="medium")
+    with right:
+        view = model.layer_picker(views, best, "retrieval_layer")
+    choices = {
+        f"{title_of(ranked.model)} · {ranked.sample.label}": ranked
+        for ranked in run.pairs
+        if view in ranked.rankings
+    }
+    ranked = choices[left.selectbox("Model and pair", choices, key="missed_pair")]
+    misses = ranked.misses(view, mixed)
+    st.caption(
+        f"Against the whole pool, {len(misses):,} of {len(ranked.sample.sources):,} translations "
+        "do not come first. The worst ranked lead."
+    )
+    named = misses.assign(winner_language=misses["winner_language"].map(language_name))
+    display.table(named, "misses", digits=7)

@@ -1,0 +1,86 @@
+from dataclasses import replace
+
+import streamlit as st
+
+from core.analysis.corrections import CORRECTIONS
+from core.experiments.headlines import retrieval_headline
+from core.experiments.retrieval import run_retrieval
+from core.experiments.retrieval_plan import USUAL_NEGATIVES
+from core.experiments.retrieval_run import for_views
+from core.model.views import along
+from pages.components import display, jobs, model
+from pages.components.retrieval_setup import draft_plan
+from pages.components.retrieval_tabs import show_tabs
+
+display.heading("Retrieval", "Can a layer pick a sentence's translation out of wrong candidates?")
+
+with st.sidebar:
+    draft, article = draft_plan()
+
+# A run goes on while its successor is being set up. Only the first one starts unasked.
+if not article:
+    st.session_state.setdefault("retrieval_plan", draft)
+if draft != st.session_state.get("retrieval_plan"):
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        if forecast := jobs.finished("forecast", draft, draft.forecast):
+            st.markdown(display.literal(forecast), width="stretch")
+        st.button(
+            "Run",
+            type="primary",
+            on_click=st.session_state.update,
+            args=[{"retrieval_plan": draft}],
+        )
+if "retrieval_plan" not in st.session_state:
+    st.stop()
+
+controls = st.container(horizontal=True, gap="medium")
+corrections = controls.pills(
+    "Corrections",
+    CORRECTIONS,
+    selection_mode="multi",
+    help="**centre** removes each language's mean. **whiten** evens out directions that vary too "
+    "much. **csls** marks down sentences that are close to everything.",
+    key="corrections",
+    bind="query-params",
+)
+plan = replace(st.session_state["retrieval_plan"], corrections=tuple(sorted(corrections)))
+encoders = model.load_encoders(*plan.models)
+model.show_device(encoders[0].device)
+weights = tuple(encoder.fingerprint for encoder in encoders)
+run = jobs.latest("retrieval", (plan, weights), lambda progress: run_retrieval(plan, progress))
+if run is None:
+    st.stop()
+
+with controls:
+    pooling = plan.poolings[0] if plan.poolings else model.pooling_picker()
+    candidates = st.segmented_control(
+        "Wrong candidates from",
+        ["target", "both"],
+        default="target",
+        required=True,
+        help="**target**: N sentences in the translation's language, the article's first "
+        "experiment. **both**: N more in the query's own language, its second.",
+        key="candidates",
+        bind="query-params",
+    )
+    most = run.most_negatives
+    negatives = (
+        1
+        if most == 1
+        else st.slider(
+            "How many (N)",
+            1,
+            most,
+            min(USUAL_NEGATIVES, most),
+            key="negatives",
+            bind="query-params",
+        )
+    )
+
+mixed, views = candidates == "both", along(run.views, pooling)
+table = run.table([negatives], mixed)
+display.answer(retrieval_headline(for_views(table, views)))
+show_tabs(run, table, views, negatives, mixed)
+if run.skipped:
+    st.warning("  \n".join(display.literal(f"Skipped {reason}") for reason in run.skipped))
+display.notes(run.notes)
