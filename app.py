@@ -8,21 +8,19 @@ from core import BabelscopeError
 from pages.components.display import show_error
 
 PAGES = Path(__file__).resolve().parent / "pages"
-# Each line of typed text takes its direction from its own script, so Arabic runs right to left.
-STYLE = "<style>textarea { unicode-bidi: plaintext; text-align: start; }</style>"
 
 
 def main() -> None:
     st.set_page_config(page_icon=":material/translate:", layout="wide")
     st.logo(PAGES / "logo.svg", size="large")
-    st.html(STYLE)
+    st.html(PAGES / "style.css")
     compare = PAGES / "compare.py"
     pages = [
-        st.Page(compare, title="Compare", icon=":material/compare_arrows:", default=True),
+        st.Page(compare, title="Compare", icon=":material/compare_arrows:", url_path="home"),
         st.Page(PAGES / "retrieval.py", title="Retrieval", icon=":material/manage_search:"),
         st.Page(PAGES / "map.py", title="Language map", icon=":material/scatter_plot:"),
         st.Page(PAGES / "moderate.py", title="Moderate", icon=":material/shield:"),
-        # The default page has no path of its own, and saved links need one that will last.
+        # The first page is served at the root, so /compare needs an entry of its own.
         st.Page(compare, title="Compare", url_path="compare", visibility="hidden"),
     ]
     page = st.navigation(pages, position="top")

@@ -26,7 +26,7 @@ with st.sidebar:
 typed = st.text_area(
     "Sentences in any languages, one on each line",
     "\n".join(COMPARISONS[example]),
-    height=132,
+    height=128,
     key=f"sentences-{example}",
     persist_state="session",
 )

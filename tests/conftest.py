@@ -1,5 +1,7 @@
 """Tiny offline models for logic. Tests of meaning load the real ones by name."""
 
+import string
+
 import pytest
 from hypothesis import settings
 
@@ -35,7 +37,10 @@ def tokenizer():
     pieces = Tokenizer(models.BPE(unk_token="<unk>"))
     pieces.pre_tokenizer = pre_tokenizers.Metaspace()
     trainer = trainers.BpeTrainer(
-        vocab_size=1500, special_tokens=list(special.values()), show_progress=False
+        vocab_size=1500,
+        special_tokens=list(special.values()),
+        initial_alphabet=list(string.printable),
+        show_progress=False,
     )
     pieces.train_from_iterator(starter_sentences()[["en", "fr", "ru"]].to_numpy().ravel(), trainer)
     pieces.post_processor = processors.TemplateProcessing(

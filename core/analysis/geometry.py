@@ -1,4 +1,4 @@
-"""Cosine geometry. It defaults to float64, since BOS cosines can differ in the seventh digit only."""
+"""Cosine geometry, by default in float64: BOS cosines can differ in the seventh digit only."""
 
 from collections.abc import Iterator
 

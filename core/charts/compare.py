@@ -36,8 +36,8 @@ def cosine_by_layer(comparisons: Sequence[Comparison], pooling: str, anchor: int
     views = along((view for comparison in comparisons for view in comparison.views), pooling)
     figure.update_xaxes(style.layer_axis(view.tick for view in views))
     figure.update_annotations(font_size=14)
-    figure.update_layout(legend={"orientation": "h", "yref": "container", "y": 0})
-    return style.finished(figure, 330 + 22 * (len(comparisons[0].texts) // 3))
+    figure.update_layout(legend=style.LEGEND_BELOW)
+    return style.finished(figure, 310 + 22 * (len(comparisons[0].texts) // 3))
 
 
 def cosine_matrices(comparison: Comparison, view: View) -> go.Figure:
@@ -150,7 +150,7 @@ def _label_cells(figure: go.Figure, across: list[str], down: list[str]) -> None:
 
 
 def _name(comparison: Comparison, row: int) -> str:
-    return f"{row + 1} · {style.as_text(comparison.texts[row], 44)}"
+    return f"{row + 1} · {style.as_text(comparison.texts[row], 34)}"
 
 
 def _hover(comparison: Comparison, row: int) -> str:

@@ -37,11 +37,12 @@ def accuracy_by_pair(rows: pd.DataFrame) -> go.Figure:
         ]
     rows = rows.assign(label=labels)
     models = rows["model"].unique()
+    plot_height = len(models) * (25 * rows["label"].nunique() + 40) - 40
     figure = make_subplots(
         rows=len(models),
         subplot_titles=list(map(_model_title, models)),
         shared_xaxes=True,
-        vertical_spacing=0.2 / len(models),
+        vertical_spacing=40 / plot_height,
     )
     for number, model in enumerate(models, 1):
         cells = rows[rows["model"] == model]
@@ -57,12 +58,12 @@ def accuracy_by_pair(rows: pd.DataFrame) -> go.Figure:
         )
         figure.add_trace(grid, row=number, col=1)
     figure.update_xaxes(style.layer_axis(rows["tick"]) | {"title": None})
-    figure.update_xaxes(title="Layer", row=len(models))
+    figure.update_xaxes(title="Layer (cells: translations found in 100)", row=len(models))
     figure.update_yaxes(autorange="reversed", showgrid=False).update_annotations(font_size=14)
     figure.update_layout(
-        coloraxis={"colorscale": style.SCALE, "cmin": 0, "cmax": 100, "colorbar_title": "% found"}
+        coloraxis={"colorscale": style.SCALE, "cmin": 0, "cmax": 100, "showscale": False}
     )
-    return style.finished(figure, 70 + len(models) * (40 + 23 * rows["label"].nunique()))
+    return style.finished(figure, plot_height + 90)
 
 
 def misses_by_language(rows: pd.DataFrame) -> go.Figure:
@@ -90,13 +91,13 @@ def misses_by_language(rows: pd.DataFrame) -> go.Figure:
                 name=f"Won by {name}",
                 legendgroup=side,
                 showlegend=number == 1,
-                marker={"color": colour, "pattern_shape": pattern},
+                marker={"color": colour, "pattern": {"shape": pattern, "fillmode": "overlay"}},
                 hovertemplate="%{y:.1%} of queries, %{customdata:.0%} of the misses",
             )
             figure.add_trace(bars, row=1, col=number)
     figure.update_xaxes(style.layer_axis(rows["tick"])).update_annotations(font_size=14)
     figure.update_yaxes(tickformat=".0%").update_yaxes(title="Queries missed", col=1)
-    figure.update_layout(barmode="stack", legend={"orientation": "h", "yref": "container", "y": 0})
+    figure.update_layout(barmode="stack", legend=style.LEGEND_BELOW)
     return style.finished(figure)
 
 

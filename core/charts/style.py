@@ -26,6 +26,7 @@ SYMBOLS = (
     "diamond-open",
 )
 DASHES = ("solid", "dash", "dot", "dashdot")
+LEGEND_BELOW = {"orientation": "h", "yref": "container", "y": 0}
 GREY = "#8A8F9C"
 SCALE = ((0, "#EEF2FF"), (0.5, "#93A4F8"), (1, "#312E9E"))
 
@@ -74,7 +75,7 @@ def band(
 def layer_axis(ticks: Iterable[str]) -> dict[str, Any]:
     order = list(dict.fromkeys(ticks))
     return {
-        "title": "Layer",
+        "title": {"text": "Layer", "standoff": 6},
         "type": "category",
         "categoryarray": order,
         "tickvals": order,
@@ -82,11 +83,11 @@ def layer_axis(ticks: Iterable[str]) -> dict[str, Any]:
     }
 
 
-def finished(figure: go.Figure, height: int = 380) -> go.Figure:
+def finished(figure: go.Figure, height: int = 360) -> go.Figure:
     return figure.update_layout(
         height=height,
         margin={"l": 8, "r": 8, "t": 30, "b": 8},
         font_size=14,
         legend={"font_size": 13, "title": None},
-        hoverlabel={"align": "left"},
+        hoverlabel={"align": "left", "namelength": -1},
     )

@@ -31,7 +31,10 @@ def explore(context: typer.Context) -> None:
 def main() -> None:
     logging.basicConfig(format="%(message)s")
     try:
-        cli(prog_name="babelscope")
+        sys.exit(cli(prog_name="babelscope", standalone_mode=False) or 0)
     except BabelscopeError as error:
         say(f"Error: {error}")
         sys.exit(1)
+    except typer.TyperException as error:
+        say(f"Error: {error.format_message()} See --help.")
+        sys.exit(2)

@@ -69,7 +69,8 @@ def train(
         examples = prepare_examples(tables, settings)
         say(
             *examples.notes,
-            f"Training on {len(examples.training):,} messages; {len(examples.held_out):,} held out.",
+            f"Training on {len(examples.training):,} messages; "
+            f"{len(examples.held_out):,} held out.",
         )
         card = run.train(examples, settings, output, device=device, progress=progress, report=say)
         say(

@@ -147,7 +147,7 @@ CORPORA: dict[str, Corpus] = {
     corpus.name: corpus
     for corpus in (
         Starter("starter", "Starter corpus", "Model-written chat messages; MIT licence.", 17),
-        Tatoeba("tatoeba", "Tatoeba", "By Tatoeba's contributors, via LASER; CC BY 2.0 FR.", 12),
+        Tatoeba("tatoeba", "Tatoeba", "Written by its contributors, via LASER; CC BY 2.0 FR.", 12),
         Ntrex("ntrex", "NTREX news", "NTREX-128, by Microsoft Translator; CC BY-SA 4.0.", 37),
         Opus("ted2013", "TED talks", "TED2013 v1.1, from OPUS; non-commercial use only.", 27),
         Opus("books", "Books", "Books v1, from OPUS; personal, teaching and research use.", 41),

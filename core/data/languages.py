@@ -1,9 +1,10 @@
 """Language codes and names. A code here is ISO 639-1 where there is one, else ISO 639-3."""
 
 import functools
-from contextlib import suppress
+from typing import Any
 
 import langcodes
+from language_data import names
 
 from ..errors import BabelscopeError
 
@@ -20,18 +21,9 @@ Pair = tuple[str, str]
 def find_language(spelling: str) -> str | None:
     """The code for `fr`, `FRA`, `fr-FR`, `fra_Latn`, `French` or `français`; None if it is none."""
     spelling = spelling.strip()
-    if langcodes.tag_is_valid(spelling):
-        language = langcodes.get(spelling)
-    else:
-        try:
-            language = langcodes.find(spelling)
-        except LookupError:
-            return None
-        # langcodes also accepts a name with anything after it, such as "English teacher".
-        with suppress(LookupError):
-            if " " in spelling and language == langcodes.find(spelling.rsplit(" ", 1)[0]):
-                return language.language if spelling.endswith(")") else None
-    code = language.prefer_macrolanguage().language
+    if not langcodes.tag_is_valid(spelling):
+        spelling = _code_of_name(spelling.partition("(")[0]) or UNDETERMINED
+    code = langcodes.get(spelling).prefer_macrolanguage().language
     return {"fil": "tl"}.get(code or "", code)
 
 
@@ -64,3 +56,14 @@ def parse_pair(spelling: str) -> Pair:
 
 def pair_name(pair: Pair) -> str:
     return " → ".join(map(language_name, pair))
+
+
+def _code_of_name(name: str) -> str | None:
+    """Whole names only: `langcodes.find` would take "Basket" for Basque."""
+    trie, key = _names(), names.normalize_name(name)
+    return str(names.get_trie_value(trie, key)) if key in trie else None
+
+
+@functools.cache
+def _names() -> Any:
+    return names.load_trie(names.data_filename("trie/und/name_to_language.marisa"))

@@ -1,4 +1,4 @@
-"""Each result's answer in a plain sentence or two, as Markdown. None of them quotes a user's text."""
+"""Each result's answer in a plain sentence or two, as Markdown. None quotes a user's text."""
 
 import numpy as np
 import pandas as pd
@@ -64,7 +64,7 @@ def verdict_headline(score: float, threshold: float) -> str:
     verdict = ":red[**Flagged as rude.**]" if score >= threshold else ":green[**Not flagged.**]"
     # Rounded down, so that a score just under the threshold never reads as equal to it.
     shown = np.floor(score * 100) / 100
-    return f"{verdict} It scores **{shown:.2f}** out of 1, and messages are flagged from {threshold:.2f}."
+    return f"{verdict} It scores **{shown:.2f}** out of 1; the threshold is {threshold:.2f}."
 
 
 def _name(model: str, number: int) -> str:
@@ -74,4 +74,4 @@ def _name(model: str, number: int) -> str:
 def _per_hundred(rate: float) -> str:
     """Never rounded to "never" or "always" unless it is."""
     rounded = round(100 * rate)
-    return f"{100 * rate:.2f}" if rounded in (0, 100) and 0 < rate < 1 else str(rounded)
+    return f"{min(100 * rate, 99.9):.3g}" if rounded in (0, 100) and 0 < rate < 1 else str(rounded)

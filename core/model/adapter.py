@@ -49,7 +49,7 @@ class Card:
 class Adapter:
     card: Card
     tensors: dict[str, Tensor]
-    """`<layer>.lora_A` and `<layer>.lora_B`, whose product B·A is added to the layer, and `head.*`."""
+    """`head.*`, and `<layer>.lora_A` and `<layer>.lora_B`, whose product B·A adds to the layer."""
 
     @classmethod
     def read(cls, folder: Path) -> "Adapter":

@@ -58,15 +58,14 @@ def discard(path: Path) -> None:
 
 def trim(root: Path, limit: float) -> int:
     """Remove the least recently used shards until `limit` bytes are left. Returns what is left."""
-    shards = []
+    shards, abandoned_before = [], time.time() - _ABANDONED_AFTER_SECONDS
     for path in root.glob("*/*"):
         with suppress(OSError):  # another process may be trimming too
             stat = path.stat()
             if path.suffix == SUFFIX:
                 shards.append((stat.st_mtime_ns, stat.st_size, path))
-            elif path.suffix == PARTIAL_SUFFIX:
-                if time.time() - stat.st_mtime > _ABANDONED_AFTER_SECONDS:
-                    path.unlink()
+            elif path.suffix == PARTIAL_SUFFIX and stat.st_mtime < abandoned_before:
+                path.unlink()
     total = sum(size for _, size, _ in shards)
     for _, size, path in sorted(shards):
         if total <= limit:

@@ -14,7 +14,7 @@ MIN_TOKENS = 4
 
 
 class Tokenizer:
-    """A transformers tokenizer that threads can share. Sequences start with BOS and end with EOS."""
+    """A transformers tokenizer that threads can share. Sequences run from BOS to EOS."""
 
     def __init__(self, pretrained: "PreTrainedTokenizerBase", limit: int) -> None:
         self.pretrained = pretrained

@@ -8,7 +8,7 @@ POOLED_TICK = "pooled"
 
 
 class View(NamedTuple):
-    """A pooling at a layer. The pooled output has one view, which carries the last layer's number."""
+    """A pooling at a layer. The pooled output carries the last layer's number."""
 
     pooling: str
     layer: int
@@ -27,7 +27,7 @@ class View(NamedTuple):
 
 
 def along(views: Iterable[View], pooling: str) -> list[View]:
-    """One pooling from the bottom up. The pooled output is made from BOS, so it ends that series."""
+    """One pooling from the bottom up. The pooled output is made from BOS, and ends its series."""
     series = (pooling, "pooler") if pooling == "bos" else (pooling,)
     chosen = {view for view in views if view.pooling in series}
     return sorted(chosen, key=lambda view: (view.pooling == "pooler", view.layer))

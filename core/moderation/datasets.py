@@ -22,6 +22,7 @@ HARMLESS_KINDS = (
     "friendly_swearing",
     "everyday",
 )
+_EVERYDAY_EACH = 300  # sentences a language, when measuring
 _LABELS = dict.fromkeys(RUDE_KINDS, 1) | dict.fromkeys(HARMLESS_KINDS, 0)
 
 
@@ -79,9 +80,9 @@ def evaluation_set(
     if name == "behaviour":
         return behaviour_suite(), ("The behaviour suite is model-written and model-labelled.",)
     if name == "everyday":
-        return everyday_sentences(for_training=False, progress=progress), (
-            CORPORA["tatoeba"].notice,
-        )
+        rows = everyday_sentences(for_training=False, progress=progress)
+        shuffled = rows.sample(frac=1, random_state=0)
+        return shuffled.groupby("language").head(_EVERYDAY_EACH), (CORPORA["tatoeba"].notice,)
     rows, notes = labelled_file(name, text_column, label_column)
     if "split" in rows and 0 < (tests := in_test_split(rows)).sum() < len(rows):
         notes += (f"{name}: uses the {tests.sum():,} of {len(rows):,} rows whose split is 'test'.",)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -23,7 +24,7 @@ def heading(title: str, purpose: str) -> None:
 
 
 def answer(markdown: str) -> None:
-    with st.container(border=True, key="answer"):
+    with st.container(key="answer"):
         st.markdown(markdown)
 
 
@@ -42,9 +43,8 @@ def chart(figure: go.Figure, name: str) -> None:
 
 
 def table(frame: pd.DataFrame, name: str, digits: int = 4) -> None:
-    number = st.column_config.NumberColumn(format=f"%.{digits}f")
-    columns = dict.fromkeys(map(str, frame.select_dtypes("float").columns), number)
-    st.dataframe(frame, hide_index=True, column_config=columns, height=300, placeholder="")
+    columns = {column: _column(frame[column], digits) for column in frame.columns}
+    st.dataframe(frame, hide_index=True, column_config=columns, height=282, placeholder="")
     st.download_button(
         "Download CSV",
         lambda: table_bytes(frame, "csv"),
@@ -52,3 +52,12 @@ def table(frame: pd.DataFrame, name: str, digits: int = 4) -> None:
         icon=":material/download:",
         on_click="ignore",
     )
+
+
+def _column(values: "pd.Series[Any]", digits: int) -> Any:
+    label = str(values.name).replace("_", " ")
+    if pd.api.types.is_float_dtype(values):
+        return st.column_config.NumberColumn(label, format=f"%.{digits}g")
+    # Sentences would otherwise push the figures off the screen.
+    wordy = pd.api.types.is_string_dtype(values) and values.str.len().max() > 24
+    return st.column_config.Column(label, width=175 if wordy else None)

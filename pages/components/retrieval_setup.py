@@ -72,8 +72,8 @@ def _pairs(corpora: tuple[Corpus, ...]) -> tuple[Pair, ...]:
         "Language", codes, codes.index(usual[0]), language_name, key="pivot", bind="query-params"
     )
     direction = right.selectbox(
-        "Asks or answers",
-        ["asks", "answers", "both"],
+        "Its role",
+        ["query", "target", "both"],
         help="Whether this language's sentences are the queries, or the translations to find.",
         key="direction",
         bind="query-params",
@@ -84,5 +84,5 @@ def _pairs(corpora: tuple[Corpus, ...]) -> tuple[Pair, ...]:
     )
     if not chosen:
         raise BabelscopeError("There is no language pair yet. Choose a language to pair with.")
-    asking = [(pivot, code) for code in chosen if direction != "answers"]
-    return (*asking, *((code, pivot) for code in chosen if direction != "asks"))
+    asking = [(pivot, code) for code in chosen if direction != "target"]
+    return (*asking, *((code, pivot) for code in chosen if direction != "query"))

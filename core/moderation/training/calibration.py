@@ -35,7 +35,7 @@ class Calibration:
 
 
 def best_threshold(scores: Floats, labels: Integers) -> float:
-    """The threshold with the best F1, in steps of 0.01; of equally good ones, the nearest to 0.5."""
+    """The threshold with the best F1, in steps of 0.01; of equal ones, the nearest to 0.5."""
     candidates = np.array(sorted(range(5, 96), key=lambda percent: abs(percent - 50))) / 100
     flagged = scores >= candidates[:, None]
     f1 = 2 * (flagged & (labels == 1)).sum(axis=1) / (flagged.sum(axis=1) + labels.sum())

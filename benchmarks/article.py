@@ -1,0 +1,124 @@
+"""Remakes the figures of docs/article.md, as Markdown tables on standard output.
+
+    python -m benchmarks.article [--ted FILE] [--books FILE]
+
+The files are OPUS en-fr zips to use in place of the downloads.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Annotated
+
+import pandas as pd
+import typer
+
+from core.analysis.corrections import CORRECTIONS
+from core.cli.console import say, showing_progress
+from core.data.languages import ARTICLE_PAIRS
+from core.data.readers import open_corpus
+from core.experiments.retrieval import run_retrieval
+from core.experiments.retrieval_plan import ARTICLE, USUAL_NEGATIVES, RetrievalPlan
+from core.experiments.retrieval_run import RetrievalRun, average_pairs, for_views
+from core.model.views import View, along
+
+BOTH_MODELS = replace(ARTICLE, models=("detector", "xlm-r"), poolings=("bos", "pooler", "mean"))
+SHORT_LIMIT = 64
+
+
+def finish(plan: RetrievalPlan) -> RetrievalRun:
+    with showing_progress() as progress:
+        *_, run = run_retrieval(plan, progress)
+    say(*run.notes, *run.skipped)
+    return run
+
+
+def show(title: str, table: pd.DataFrame) -> None:
+    cells = (100 * table).map("{:.1f}".format).replace("nan", "–").reset_index()
+    lines = [cells.columns, ["---"] * cells.shape[1], *cells.to_numpy()]
+    print(f"\n### {title}\n", *(f"| {' | '.join(map(str, line))} |" for line in lines), sep="\n")
+
+
+def by_layer(runs: dict[str, RetrievalRun], pooling: str, mixed: bool) -> pd.DataFrame:
+    tables = {
+        name: average_pairs(
+            for_views(run.table([USUAL_NEGATIVES], mixed), along(run.views, pooling)), "tick"
+        )
+        for name, run in runs.items()
+    }
+    rows = pd.concat(tables, names=["corpus"]).reset_index()
+    return rows.assign(in_english=rows["lost_to_source"] / (1 - rows["accuracy"]))
+
+
+def grid(
+    rows: pd.DataFrame, index: list[str], columns: str, values: str = "accuracy"
+) -> pd.DataFrame:
+    return rows.pivot_table(values, index, columns, sort=False)
+
+
+def article_tables(ted: str, books: str) -> Iterator[tuple[str, pd.DataFrame]]:
+    french = replace(BOTH_MODELS, pairs=ARTICLE_PAIRS[:1])
+    five = replace(BOTH_MODELS, samples=1000)
+    plans = {
+        "TED": (french, ted),
+        "Books": (french, books),
+        "Tatoeba": (five, "tatoeba"),
+        "NTREX": (five, "ntrex"),
+    }
+    runs = {
+        name: finish(replace(plan, corpora=(open_corpus(corpus),)))
+        for name, (plan, corpus) in plans.items()
+    }
+
+    index, second = ["corpus", "model"], by_layer(runs, "bos", mixed=True)
+    yield "Experiment 1, BOS", grid(by_layer(runs, "bos", mixed=False), index, "tick")
+    yield "Experiment 2, BOS", grid(second, index, "tick")
+    yield "Experiment 2, BOS: misses won by English", grid(second, index, "tick", "in_english")
+    yield "Experiment 1, mean pooling", grid(by_layer(runs, "mean", mixed=False), index, "tick")
+
+    at_eight = [
+        runs[name].table([USUAL_NEGATIVES], False, View("bos", 8)) for name in ("Tatoeba", "NTREX")
+    ]
+    yield "Experiment 1, BOS at layer 8, by language", grid(pd.concat(at_eight), index, "target")
+
+    short = finish(replace(runs["TED"].plan, models=("detector",), max_tokens=SHORT_LIMIT))
+    yield (
+        f"Experiment 1, BOS, {SHORT_LIMIT} tokens",
+        grid(by_layer({"TED": short}, "bos", False), index, "tick"),
+    )
+
+
+def tatoeba_tables() -> Iterator[tuple[str, pd.DataFrame]]:
+    plan = RetrievalPlan(
+        corpora=(open_corpus("tatoeba"),),
+        pairs=tuple((other, english) for english, other in ARTICLE_PAIRS),
+        models=BOTH_MODELS.models,
+        poolings=("mean",),
+        layers=(8, 12),
+    )
+    steps = [(), ("centre",), ("centre", "csls"), CORRECTIONS]
+    rows = pd.concat(
+        [finish(replace(plan, corrections=each)).table([None], False) for each in steps]
+    )
+    yield "Corrections", grid(rows, ["model", "layer"], "corrections")
+
+    bos = replace(plan, models=("xlm-r",), poolings=("mean", "bos"), layers=(8,))
+    rows = pd.concat(
+        [
+            finish(replace(bos, precision=each)).table([None], False)
+            for each in ("float32", "float64")
+        ]
+    )
+    yield "Precision", grid(rows, ["pooling", "precision"], "source")
+
+
+def main(
+    ted: Annotated[str, typer.Option(help="An en-fr zip of TED2013.")] = "ted2013",
+    books: Annotated[str, typer.Option(help="An en-fr zip of Books.")] = "books",
+) -> None:
+    for tables in (article_tables(ted, books), tatoeba_tables()):
+        for title, table in tables:
+            show(title, table)
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,84 @@
+"""A real server and a real browser."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.request import urlopen
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+ROOT = Path(__file__).parents[2]
+PATIENCE_SECONDS = 240  # the first test may have to download a model
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    program = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if program is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium or Chrome on PATH")
+    expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=program,
+            args=["--disable-background-networking", "--enable-unsafe-swiftshader"],
+        )
+
+
+@pytest.fixture
+def page(browser):
+    """A page on which no traceback may show, and no request may leave this machine."""
+    context = browser.new_context(viewport={"width": 1280, "height": 720}, reduced_motion="reduce")
+    page, outside = context.new_page(), []
+
+    def refuse(route):
+        outside.append(route.request.url)
+        route.abort()
+
+    page.route(lambda url: not url.startswith(("http://localhost:", "blob:")), refuse)
+    yield page
+    tracebacks = page.get_by_test_id("stException").all_inner_texts()
+    context.close()
+    assert (tracebacks, outside) == ([], [])
+
+
+@pytest.fixture(scope="session")
+def serve(tmp_path_factory):
+    """Starts `babelscope app` away from the checkout, and gives its address and process."""
+
+    @contextmanager
+    def started(package_root=ROOT, module="core.cli"):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        address = f"http://localhost:{port}"
+        server = subprocess.Popen(
+            [sys.executable, "-m", module, "app", "--port", str(port)],
+            cwd=tmp_path_factory.mktemp("elsewhere"),
+            env=os.environ | {"PYTHONPATH": str(package_root), "STREAMLIT_SERVER_HEADLESS": "true"},
+        )
+        try:
+            deadline = time.monotonic() + PATIENCE_SECONDS
+            while not _is_up(address):
+                assert server.poll() is None
+                assert time.monotonic() < deadline
+                time.sleep(0.2)
+            yield address, server
+        finally:
+            server.kill()
+            server.wait()
+
+    return started
+
+
+def _is_up(address):
+    try:
+        with urlopen(f"{address}/_stcore/health", timeout=5):
+            return True
+    except OSError:
+        return False

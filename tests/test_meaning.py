@@ -1,0 +1,96 @@
+"""The real models, by name. The first run downloads them."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+import transformers
+
+from core import Detector, Encoder
+from core.data.corpora import CORPORA
+from core.experiments.compare import compare, reference_for
+from core.experiments.language_map import MapPlan, draw_map
+from core.experiments.retrieval import run_retrieval
+from core.experiments.retrieval_plan import RetrievalPlan
+from core.model.names import NAMED_MODELS
+from core.moderation.datasets import behaviour_suite
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_xlm_r_equals_plain_transformers_alone_and_beside_a_long_text():
+    texts = [
+        "Merci !",
+        "Wir treffen uns morgen um acht am Bahnhof, falls der Zug pünktlich ist. " * 4,
+    ]
+    hub_id = NAMED_MODELS["xlm-r"].location
+    inputs = transformers.AutoTokenizer.from_pretrained(hub_id)(texts[0], return_tensors="pt")
+    with torch.no_grad():
+        states = transformers.AutoModel.from_pretrained(hub_id)(**inputs, output_hidden_states=True)
+    encoder = Encoder.load("xlm-r")
+    np.testing.assert_allclose(
+        encoder.embed(texts)[0], torch.cat(states.hidden_states).mean(1), atol=2e-4
+    )
+    assert encoder.poolings == ("mean", "bos")
+
+
+def test_a_middle_layer_finds_translations_and_the_last_prefers_its_own_language():
+    plan = RetrievalPlan(models=("xlm-r",), pairs=(("en", "fr"),), samples=40, mixed=True)
+    [run] = run_retrieval(plan)
+    table = run.table([10], mixed=True).set_index(["pooling", "layer"])
+    assert table.loc[("mean", 8), "accuracy"] > 0.7 > table.loc[("mean", 12), "accuracy"]
+    assert table.loc[("mean", 12), "misses_in_source"] > 0.8
+    assert table.loc[("bos", 0), "accuracy"] == pytest.approx(1 / 21)
+
+
+def test_languages_form_islands_at_the_last_layer():
+    plan = MapPlan(
+        corpus=CORPORA["starter"], languages=("en", "fr", "ru"), model="xlm-r", samples=40
+    )
+    assert draw_map(plan).separation.observed > 0.8
+
+
+def test_keyboard_noise_scores_high_but_stands_among_unrelated_pairs():
+    encoder = Encoder.load()
+    texts = [
+        "The museum is closed on Mondays.",
+        "Le musée est fermé le lundi.",
+        "sdkfj qwpeo zxmcn",
+    ]
+    table = compare(encoder, texts).against(reference_for(encoder)).table()
+    translation, noise, _ = table.query("pooling == 'mean' and layer == 8").to_dict("records")
+    assert noise["cosine"] > 0.8
+    assert translation["centred_standing"] > 0.98
+    assert noise["centred_cosine"] < translation["centred_cosine"] / 2
+
+
+def test_the_detector_keeps_its_behaviour():
+    detector, suite = Detector.load(), behaviour_suite()
+    suite["right"] = (detector.score(suite["text"]) >= detector.threshold) == suite["label"]
+    right = suite.groupby("kind")["right"].mean()
+    hard = ["negation", "counter_speech", "friendly_swearing"]
+    assert right.drop(hard).min() >= 0.9
+    assert right[hard].min() >= 0.75
+    assert right["identity_mention"] >= 0.97
+
+
+def test_an_insult_at_the_end_of_a_long_message_is_found():
+    harmless = " ".join(CORPORA["starter"].pairs(("en", "fr")).frame["en"][40:80])
+    detector = Detector.load()
+    alone, spoiled = detector.score([harmless, f"{harmless} And you are a pathetic, stupid loser."])
+    assert alone < detector.threshold <= spoiled
+
+
+def test_the_shipped_detector_is_small():
+    folder = Path(NAMED_MODELS["detector"].location)
+    assert sum(file.stat().st_size for file in folder.iterdir()) < 15_000_000
+
+
+def test_the_python_examples_in_the_docs_run():
+    page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    examples = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    assert examples
+    for example in examples:
+        exec(example.replace("from babelscope.core", "from core"), {})
