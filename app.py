@@ -11,7 +11,8 @@ PAGES = Path(__file__).resolve().parent / "pages"
 
 
 def main() -> None:
-    st.set_page_config(page_icon=":material/translate:", layout="wide")
+    # Our own icon: Streamlit would fetch a Material one from a CDN.
+    st.set_page_config(page_icon=PAGES / "icon.svg", layout="wide")
     st.logo(PAGES / "logo.svg", size="large")
     st.html(PAGES / "style.css")
     compare = PAGES / "compare.py"

@@ -22,6 +22,7 @@ from core.experiments.retrieval_run import RetrievalRun, average_pairs, for_view
 from core.model.views import View, along
 
 BOTH_MODELS = replace(ARTICLE, models=("detector", "xlm-r"), poolings=("bos", "pooler", "mean"))
+PAIRS_BESIDE_THE_ARTICLES = 300  # for each of five languages, in Tatoeba and NTREX
 SHORT_LIMIT = 64
 
 
@@ -34,7 +35,7 @@ def finish(plan: RetrievalPlan) -> RetrievalRun:
 
 def show(title: str, table: pd.DataFrame) -> None:
     cells = (100 * table).map("{:.1f}".format).replace("nan", "–").reset_index()
-    lines = [cells.columns, ["---"] * cells.shape[1], *cells.to_numpy()]
+    lines: list[list[object]] = [list(cells), ["---"] * cells.shape[1], *cells.to_numpy().tolist()]
     print(f"\n### {title}\n", *(f"| {' | '.join(map(str, line))} |" for line in lines), sep="\n")
 
 
@@ -57,7 +58,7 @@ def grid(
 
 def article_tables(ted: str, books: str) -> Iterator[tuple[str, pd.DataFrame]]:
     french = replace(BOTH_MODELS, pairs=ARTICLE_PAIRS[:1])
-    five = replace(BOTH_MODELS, samples=1000)
+    five = replace(BOTH_MODELS, samples=PAIRS_BESIDE_THE_ARTICLES)
     plans = {
         "TED": (french, ted),
         "Books": (french, books),
@@ -91,7 +92,7 @@ def tatoeba_tables() -> Iterator[tuple[str, pd.DataFrame]]:
     plan = RetrievalPlan(
         corpora=(open_corpus("tatoeba"),),
         pairs=tuple((other, english) for english, other in ARTICLE_PAIRS),
-        models=BOTH_MODELS.models,
+        models=("xlm-r",),
         poolings=("mean",),
         layers=(8, 12),
     )
@@ -99,9 +100,9 @@ def tatoeba_tables() -> Iterator[tuple[str, pd.DataFrame]]:
     rows = pd.concat(
         [finish(replace(plan, corrections=each)).table([None], False) for each in steps]
     )
-    yield "Corrections", grid(rows, ["model", "layer"], "corrections")
+    yield "Corrections", grid(rows, ["layer"], "corrections")
 
-    bos = replace(plan, models=("xlm-r",), poolings=("mean", "bos"), layers=(8,))
+    bos = replace(plan, poolings=("mean", "bos"), layers=(8,))
     rows = pd.concat(
         [
             finish(replace(bos, precision=each)).table([None], False)

@@ -71,9 +71,7 @@ def main(pairs: int) -> None:
         ours = peak_growth(lambda: [run.table([10], mixed=True) for run in run_retrieval(plan)])
         sources, targets = (encoder.embed(side, layers=[1])[:, 0] for side in sides.values())
         whole = peak_growth(lambda: (sources @ np.concatenate([targets, sources]).T).argmax(axis=1))
-    print(
-        f"{pairs:,} pairs: {ours:.2f} GB; one whole float32 matrix: {whole:.2f} GB ({ours / whole:.2f}×)"
-    )
+    print(f"{pairs:,} pairs: {ours:.2f} GB, {ours / whole:.2f}× the whole matrix's {whole:.2f} GB")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+import weakref
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any, Generic, TypeVar
@@ -77,6 +78,8 @@ class JobSlot:
 
     def __init__(self) -> None:
         self._jobs: OrderedDict[Hashable, Job[Any]] = OrderedDict()
+        # Once its owner is gone, nobody could see a result or press Cancel.
+        weakref.finalize(self, _cancel_all, self._jobs)
 
     def job_for(self, key: Hashable, work: Work[Result]) -> Job[Result]:
         """The job with this key, started if there is none. Any other one is cancelled."""
@@ -94,3 +97,8 @@ class JobSlot:
         """So that it starts afresh when it is next asked for."""
         if job := self._jobs.pop(key, None):
             job.cancel()
+
+
+def _cancel_all(jobs: dict[Hashable, Job[Any]]) -> None:
+    for job in jobs.values():
+        job.cancel()

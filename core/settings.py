@@ -8,6 +8,8 @@ import platformdirs
 
 from .errors import BabelscopeError
 
+MAX_SEED = 2**32 - 1  # the most that scikit-learn takes
+
 
 def cache_folder() -> Path:
     chosen = os.environ.get("BABELSCOPE_CACHE")

@@ -34,7 +34,6 @@ texts = tuple(line.strip() for line in typed.split("\n") if line.strip())
 check_sentences(texts)
 
 encoders = model.load_encoders(first, second)
-model.show_device(encoders[0].device)
 weights = tuple((encoder.name, encoder.fingerprint) for encoder in encoders)
 comparisons = jobs.required(
     "compare",
@@ -43,13 +42,19 @@ comparisons = jobs.required(
 )
 
 result = st.container()
-references = jobs.latest("reference", weights, partial(references_for, encoders)) or {}
+references = (
+    jobs.latest("reference", (weights, max_tokens), partial(references_for, encoders, max_tokens))
+    or {}
+)
 comparisons = [each.against(references.get(each.model)) for each in comparisons]
 main, views = comparisons[0], along(comparisons[0].views, pooling)
 names = [f"{number} · {text[:60]}" for number, text in enumerate(texts, 1)]
 with focus:
     view = model.layer_picker(views, View(pooling, round(encoders[0].last_layer * 2 / 3)), "layer")
-    anchor = st.selectbox("Compare against", range(len(texts)), format_func=names.__getitem__)
+    numbers = range(1, len(texts) + 1)
+    anchor = (
+        st.selectbox("Compare against sentence", numbers, key="anchor", bind="query-params") - 1
+    )
 
 with result:
     display.answer(compare_headline(main, view, anchor))

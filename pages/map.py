@@ -39,7 +39,6 @@ with st.sidebar:
         max_tokens, seed = model.token_limit_picker(), corpus.seed_picker()
 
 [encoder] = model.load_encoders(name)
-model.show_device(encoder.device)
 with st.container(horizontal=True, gap="medium"):
     shape = st.segmented_control(
         "View", ["2D", "3D"], default="2D", required=True, key="view", bind="query-params"

@@ -20,12 +20,17 @@ with st.form("message", border=False):
     st.form_submit_button("Check", type="primary")
 
 [encoder] = model.load_encoders(name)
-model.show_device(encoder.device)
 label = None
 try:
     detector = Detector.load(name)
 except AmbiguousLabelsError as error:
-    label = st.selectbox("Which of this model's labels means rude?", error.labels, index=None)
+    label = st.selectbox(
+        "Which of this model's labels means rude?",
+        error.labels,
+        index=None,
+        key="toxic_label",
+        bind="query-params",
+    )
     if label is None:
         st.stop()
     detector = Detector.load(name, toxic_label=label)

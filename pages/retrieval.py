@@ -9,7 +9,7 @@ from core.experiments.retrieval_plan import USUAL_NEGATIVES
 from core.experiments.retrieval_run import for_views
 from core.model.views import along
 from pages.components import display, jobs, model
-from pages.components.retrieval_setup import draft_plan
+from pages.components.retrieval_setup import draft_plan, offer_run
 from pages.components.retrieval_tabs import show_tabs
 
 display.heading("Retrieval", "Can a layer pick a sentence's translation out of wrong candidates?")
@@ -21,15 +21,7 @@ with st.sidebar:
 if not article:
     st.session_state.setdefault("retrieval_plan", draft)
 if draft != st.session_state.get("retrieval_plan"):
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        if forecast := jobs.finished("forecast", draft, draft.forecast):
-            st.markdown(display.literal(forecast), width="stretch")
-        st.button(
-            "Run",
-            type="primary",
-            on_click=st.session_state.update,
-            args=[{"retrieval_plan": draft}],
-        )
+    offer_run(draft, article)
 if "retrieval_plan" not in st.session_state:
     st.stop()
 
@@ -45,7 +37,6 @@ corrections = controls.pills(
 )
 plan = replace(st.session_state["retrieval_plan"], corrections=tuple(sorted(corrections)))
 encoders = model.load_encoders(*plan.models)
-model.show_device(encoders[0].device)
 weights = tuple(encoder.fingerprint for encoder in encoders)
 run = jobs.latest("retrieval", (plan, weights), lambda progress: run_retrieval(plan, progress))
 if run is None:
@@ -82,5 +73,5 @@ table = run.table([negatives], mixed)
 display.answer(retrieval_headline(for_views(table, views)))
 show_tabs(run, table, views, negatives, mixed)
 if run.skipped:
-    st.warning("  \n".join(display.literal(f"Skipped {reason}") for reason in run.skipped))
-display.notes(run.notes)
+    st.warning("  \n".join(map(display.literal, run.skipped)))
+display.notes([run.describe(), *run.notes])

@@ -42,8 +42,13 @@ def test_a_slot_keeps_a_job_until_another_replaces_it():
     assert running.wait(10)
 
 
+def test_work_ends_when_its_owner_is_gone():
+    orphan = JobSlot().job_for("orphan", endless)
+    assert orphan.wait(10)
+
+
 def test_the_time_left_follows_the_pace_of_the_stage(monkeypatch):
-    clock = SimpleNamespace(monotonic=iter([0, 100, 110, 111]).__next__)
+    clock = SimpleNamespace(monotonic=iter([100, 110, 111]).__next__)
     monkeypatch.setattr(progress, "time", clock)
     meter = Meter()
     meter.update("Embedding", 50, 100)

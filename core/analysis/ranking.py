@@ -12,6 +12,8 @@ from .corrections import corrected, hubness
 from .geometry import TIE, row_blocks
 from .winners import WinnerTally
 
+_CROWDED = 1e-4
+
 
 @dataclass(frozen=True)
 class Rivals:
@@ -43,13 +45,11 @@ class Ranking:
     rivals: tuple[Rivals, ...]
     """Those in the target language, then those in the query's own if they were ranked."""
     winners: WinnerTally | None
+    needs_float64: bool
+    """Whether the cosines crowd so close to 1 that their float32 rounding decided some ranks."""
 
     def pools(self, mixed: bool) -> tuple[Rivals, ...]:
         return self.rivals[: 1 + mixed]
-
-    def needs_float64(self) -> bool:
-        """Whether the cosines crowd so close to 1 that float32 rounding decides some ranks."""
-        return bool(TIE < abs(np.median(1 - self.right_score)) < 1e-4)
 
 
 class RightAnswers:
@@ -99,4 +99,6 @@ def rank(
             found.append(Rivals.of(wrong, right[block]))
         if winners:
             winners.add(scores[0] - right[block, None], scores[1] - right[block, None], ties)
-    return Ranking(right, tuple(map(Rivals.joined, rivals)), winners)
+    gap = 1 - np.median(np.einsum("ij,ij->i", queries, translations))
+    rounded = bool(queries.dtype == np.float32 and gap < _CROWDED)
+    return Ranking(right, tuple(map(Rivals.joined, rivals)), winners, rounded)

@@ -27,7 +27,7 @@ class Baseline:
             np.searchsorted(unrelated, values - TIE) + np.searchsorted(unrelated, values + TIE)
             for unrelated, values in zip(self.unrelated, cosines, strict=True)
         ]
-        return np.array(places) / (2 * self.unrelated.shape[1])
+        return np.asarray(np.array(places) / (2 * self.unrelated.shape[1]))
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def accuracy_by_pair(rows: pd.DataFrame) -> go.Figure:
         rows=len(models),
         subplot_titles=list(map(_model_title, models)),
         shared_xaxes=True,
-        vertical_spacing=40 / plot_height,
+        vertical_spacing=40 / plot_height if len(models) > 1 else 0,
     )
     for number, model in enumerate(models, 1):
         cells = rows[rows["model"] == model]
@@ -119,7 +119,7 @@ def _accuracy(table: pd.DataFrame, axis: str) -> go.Figure:
             marker=marker | {"size": 8},
             line={"color": marker["color"], "width": 3},
             hovertemplate="<b>%{y:.1%}</b> (%{customdata[0]:.1%} to %{customdata[1]:.1%})<br>"
-            "MRR %{customdata[2]:.3f}, %{customdata[3]:,} queries",
+            "%{customdata[3]:,} queries a pair; MRR in the whole pool %{customdata[2]:.3f}",
         )
     chance = means.drop_duplicates(axis)
     figure.add_scatter(

@@ -39,7 +39,7 @@ def compare(
         views = encoder.views(options.words(pooling), options.layer_numbers(layers))
         comparison = experiment.compare(encoder, texts, max_tokens, progress)
         if baseline:
-            comparison = comparison.against(experiment.reference_for(encoder, progress))
+            comparison = comparison.against(experiment.reference_for(encoder, max_tokens, progress))
     say(*comparison.notes)
     table = comparison.table()
     write_table(table[table.set_index(["pooling", "layer"]).index.isin(views)], output)

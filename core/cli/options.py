@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 from typer import Option
 
 from ..errors import BabelscopeError
+from ..settings import MAX_SEED
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -32,7 +33,7 @@ Output = Annotated[
 MaxTokens = Annotated[
     int | None, Option(help="Cut texts at this many tokens. Default: the model's own limit.")
 ]
-Seed = Annotated[int, Option(min=0, help="Fixes every random choice.")]
+Seed = Annotated[int, Option(min=0, max=MAX_SEED, help="Fixes every random choice.")]
 TextColumn = Annotated[str | None, Option(help="The column of messages, if the guess is wrong.")]
 LabelColumn = Annotated[str | None, Option(help="The column of labels, if the guess is wrong.")]
 ToxicLabel = Annotated[

@@ -78,7 +78,7 @@ def retrieval(
         if article:
             say(plan.forecast(progress))
         *_, run = run_retrieval(plan, progress)
-    say(*run.notes, *(f"Skipped {reason}" for reason in run.skipped))
+    say(*run.notes, *run.skipped)
     if any(count and count > run.most_negatives for count in counts):
         say(f"The pool has {run.most_negatives:,} wrong candidates, so no more are drawn.")
     experiments = (False, True) if article and not mixed else (mixed,)

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -24,7 +25,8 @@ class Corpus(ABC):
     terms: str
     """Credit and licence, shown wherever the corpus is used."""
     typical_tokens: int = 25
-    """XLM-R tokens in an average sentence, for estimates made before anything is read."""
+    most_pairs: float = math.inf
+    """With the XLM-R tokens of an average sentence, for estimates made before anything is read."""
 
     @property
     @abstractmethod
@@ -146,9 +148,11 @@ class OwnFile(Corpus):
 CORPORA: dict[str, Corpus] = {
     corpus.name: corpus
     for corpus in (
-        Starter("starter", "Starter corpus", "Model-written chat messages; MIT licence.", 17),
-        Tatoeba("tatoeba", "Tatoeba", "Written by its contributors, via LASER; CC BY 2.0 FR.", 12),
-        Ntrex("ntrex", "NTREX news", "NTREX-128, by Microsoft Translator; CC BY-SA 4.0.", 37),
+        Starter("starter", "Starter corpus", "Model-written chat messages; MIT licence.", 17, 240),
+        Tatoeba(
+            "tatoeba", "Tatoeba", "Written by its contributors, via LASER; CC BY 2.0 FR.", 12, 1000
+        ),
+        Ntrex("ntrex", "NTREX news", "NTREX-128, by Microsoft Translator; CC BY-SA 4.0.", 37, 1997),
         Opus("ted2013", "TED talks", "TED2013 v1.1, from OPUS; non-commercial use only.", 27),
         Opus("books", "Books", "Books v1, from OPUS; personal, teaching and research use.", 41),
     )

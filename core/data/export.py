@@ -144,7 +144,7 @@ def _json_records(frame: pd.DataFrame) -> list[str]:
 
 
 def _parquet(frame: pd.DataFrame) -> bytes:
-    # A Parquet column has one type, but a column such as `negatives` holds both 10 and "all".
+    # A Parquet column has one type, so one that mixes numbers and text becomes text.
     mixed = [
         name
         for name, column in frame.items()

@@ -59,4 +59,5 @@ def _sides(name: str, archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
 
 def _talk_headers(frame: pd.DataFrame) -> "pd.Series[bool]":
     opens_talk = frame.apply(lambda side: side.str.fullmatch(_TALK_URL)).any(axis="columns")
-    return opens_talk.rolling(_TALK_HEADER_LINES, min_periods=1).max().astype(bool)
+    in_header: pd.Series[bool] = opens_talk.rolling(_TALK_HEADER_LINES, min_periods=1).max() > 0
+    return in_header

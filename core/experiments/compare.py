@@ -15,11 +15,11 @@ from ..errors import BabelscopeError
 from ..model.encoder import Encoder, TokenStates
 from ..model.names import title_of
 from ..model.views import View
-from ..progress import Progress, labelled, silent
+from ..progress import Progress, part_of, silent
 
 MOST_SENTENCES = 30
 _REFERENCE_SENTENCES = 20  # in each starter language
-_references: dict[str, Reference] = {}
+_references: dict[tuple[str, int | None], Reference] = {}
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,9 @@ class Comparison:
         return similarity.cosines(self.vectors, mean)
 
     def baseline(self, centred: bool = False) -> Baseline | None:
-        return self.reference and (self.reference.centred if centred else self.reference.raw)
+        if self.reference is None:
+            return None
+        return self.reference.centred if centred else self.reference.raw
 
     def table(self) -> pd.DataFrame:
         """A row for each view of each pair."""
@@ -86,26 +88,33 @@ def compare(
     return Comparison(encoder.name, tuple(texts), views, vectors, tuple(notes))
 
 
-def reference_for(encoder: Encoder, progress: Progress = silent) -> Reference:
+def reference_for(
+    encoder: Encoder, max_tokens: int | None = None, progress: Progress = silent
+) -> Reference:
     """What unrelated sentences look like to this model, from a fixed part of the starter corpus."""
-    if encoder.fingerprint not in _references:
+    key = encoder.fingerprint, max_tokens
+    if key not in _references:
         starter = starter_sentences().sample(frac=1, random_state=0)
         languages = np.repeat(STARTER_LANGUAGES, _REFERENCE_SENTENCES).tolist()
         rows = starter.iloc[np.arange(len(languages)) % len(starter)].to_dict("records")
         texts = [row[language] for row, language in zip(rows, languages, strict=True)]
-        stage = labelled(progress, f"Unrelated sentences in {title_of(encoder.name)}")
-        vectors = encoder.embed_views(texts, encoder.views(), progress=stage)
+        stage = part_of(
+            progress, f"Measuring unrelated sentences in {title_of(encoder.name)}", 0, 1
+        )
+        vectors = encoder.embed_views(texts, encoder.views(), max_tokens=max_tokens, progress=stage)
         topics = [row["topic"] for row in rows]
-        _references[encoder.fingerprint] = similarity.fit_reference(vectors, languages, topics)
-    return _references[encoder.fingerprint]
+        _references[key] = similarity.fit_reference(vectors, languages, topics)
+    return _references[key]
 
 
 def references_for(
-    encoders: Sequence[Encoder], progress: Progress
+    encoders: Sequence[Encoder], max_tokens: int | None, progress: Progress
 ) -> Iterator[dict[str, Reference]]:
     """The references so far, by model, after each one."""
-    for count in range(1, len(encoders) + 1):
-        yield {encoder.name: reference_for(encoder, progress) for encoder in encoders[:count]}
+    found: dict[str, Reference] = {}
+    for encoder in encoders:
+        found = found | {encoder.name: reference_for(encoder, max_tokens, progress)}
+        yield found
 
 
 def table_of(comparisons: Sequence[Comparison]) -> pd.DataFrame:

@@ -17,6 +17,7 @@ from .retrieval_plan import RetrievalPlan
 from .retrieval_run import RankedPair, RetrievalRun, Sample
 
 _VECTOR_BYTES = 400_000_000  # held at once; beyond it, layers are read from the cache in groups
+_RANKING_COST = 0.1  # about, beside embedding
 _ROUNDING_NOTE = (
     "Some cosines lie so close to 1 that float32 rounding decides ranks and lowers the accuracy. "
     "Add --precision float64 for the exact figures."
@@ -27,18 +28,20 @@ def run_retrieval(plan: RetrievalPlan, progress: Progress = silent) -> Iterator[
     """Yields the run so far after each pair and model. A pair that cannot be had is skipped."""
     encoders = [Encoder.load(m, device=plan.device, progress=progress) for m in plan.models]
     views, notes = _choose_views(plan, encoders)
-    run = RetrievalRun(plan).noting(*notes, *[FITTING_NOTE] * bool(plan.corrections))
-
-    samples, failures = [], []
+    samples, failures = [], {}
     for corpus, pair in plan.tasks():
         try:
             samples.append(_sample(corpus, pair, plan, progress))
         except BabelscopeError as error:
-            failures.append(error)
-            run = replace(run, skipped=(*run.skipped, f"{corpus.title} {'-'.join(pair)}: {error}"))
+            failures[f"{corpus.title} {'-'.join(pair)}"] = error
     if not samples:
-        raise failures[0]
+        raise next(iter(failures.values()))
 
+    run = RetrievalRun(
+        plan,
+        most_negatives=max(len(sample.sources) for sample in samples) - 1,
+        skipped=tuple(f"Skipped {task}: {error}" for task, error in failures.items()),
+    ).noting(*notes, *[FITTING_NOTE] * bool(plan.corrections))
     steps = [(sample, encoder) for sample in samples for encoder in views]
     for step, (sample, encoder) in enumerate(steps):
         stage = part_of(progress, "Embedding and ranking", step, len(steps))
@@ -46,7 +49,7 @@ def run_retrieval(plan: RetrievalPlan, progress: Progress = silent) -> Iterator[
         cut = encoder.cut_notes(sample.sources + sample.targets, plan.max_tokens)
         run = replace(run, pairs=(*run.pairs, RankedPair(sample, encoder.name, rankings)))
         run = run.noting(*(f"{sample.label}: {note}" for note in (*sample.notes, *cut)))
-        if plan.precision == "float32" and any(r.needs_float64() for r in rankings.values()):
+        if any(ranking.needs_float64 for ranking in rankings.values()):
             run = run.noting(_ROUNDING_NOTE)
         yield run
 
@@ -86,13 +89,18 @@ def _rank_views(
     texts, count = sample.sources + sample.targets, len(sample.sources)
     answers = RightAnswers(sample.sources, sample.targets)
     at_once = max(1, _VECTOR_BYTES // (4 * encoder.width * len(texts)))
-    embedding = part_of(progress, "", 0, 1.1)  # ranking takes about a tenth as long
     rankings: dict[View, Ranking] = {}
+
+    def report(stage: str, done: float, total: float) -> None:
+        # The first group of layers embeds them all, and the others only read the cache.
+        embedded = done / total if total and not rankings else float(bool(rankings))
+        progress(stage, embedded + _RANKING_COST * len(rankings) / len(views), 1 + _RANKING_COST)
+
     for start in range(0, len(views), at_once):
         group = views[start : start + at_once]
-        vectors = encoder.embed_views(texts, group, max_tokens=plan.max_tokens, progress=embedding)
+        vectors = encoder.embed_views(texts, group, max_tokens=plan.max_tokens, progress=report)
         for view, layer in zip(group, vectors.transpose(1, 0, 2), strict=True):
-            progress("", 1 + 0.1 * len(rankings) / len(views), 1.1)
+            report("Ranking", 1, 1)
             rankings[view] = rank(
                 layer[:count],
                 layer[count:],

@@ -1,5 +1,6 @@
 """Everything that decides a retrieval run, and what it will cost."""
 
+import math
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -59,8 +60,11 @@ class RetrievalPlan:
     def forecast(self, progress: Progress) -> str:
         """What the run will download and how long it will take, from a short timed batch."""
         tokens = sum(
-            2 * self.samples * min(corpus.typical_tokens, self.max_tokens or corpus.typical_tokens)
-            for corpus, _ in self.tasks()
+            2
+            * min(self.samples, corpus.most_pairs)
+            * min(corpus.typical_tokens, self.max_tokens or math.inf)
+            for corpus, pair in self.tasks()
+            if corpus.has_pair(pair)
         )
         encoders = (Encoder.load(m, device=self.device, progress=progress) for m in self.models)
         seconds = sum(tokens / encoder.tokens_per_second for encoder in encoders)
@@ -71,7 +75,7 @@ class RetrievalPlan:
             else "nothing"
         )
         return (
-            f"This run downloads {fetch} and takes about {duration(seconds)} on this machine, "
+            f"The run downloads {fetch} and takes about {duration(seconds)} on this machine, "
             "less whatever is already cached."
         )
 

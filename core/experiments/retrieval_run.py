@@ -45,6 +45,7 @@ class RankedPair:
 @dataclass(frozen=True)
 class RetrievalRun:
     plan: RetrievalPlan
+    most_negatives: int
     pairs: tuple[RankedPair, ...] = ()
     notes: tuple[str, ...] = ()
     skipped: tuple[str, ...] = ()
@@ -57,9 +58,12 @@ class RetrievalRun:
     def views(self) -> set[View]:
         return {view for ranked in self.pairs for view in ranked.rankings}
 
-    @property
-    def most_negatives(self) -> int:
-        return max(len(ranked.sample.sources) for ranked in self.pairs) - 1
+    def describe(self) -> str:
+        """What the figures so far rest on."""
+        samples = {ranked.sample.label: ranked.sample for ranked in self.pairs}.values()
+        corpora = ", ".join(dict.fromkeys(sample.corpus.title for sample in samples))
+        pairs = ", ".join(dict.fromkeys("→".join(sample.pair) for sample in samples))
+        return f"{corpora}; {pairs}; {sum(len(each.sources) for each in samples):,} queries."
 
     def table(
         self, negatives: Iterable[int | None], mixed: bool, only: View | None = None
@@ -114,7 +118,7 @@ def average_pairs(table: pd.DataFrame, *by: str) -> pd.DataFrame:
     means = groups[
         ["accuracy", "chance", "accuracy_low", "accuracy_high", "mrr", "lost_to_source"]
     ].mean()
-    return means.assign(queries=groups["samples"].sum()).reset_index()
+    return means.assign(queries=groups["samples"].min()).reset_index()
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,12 @@ class EmbeddingCache:
         self._lock = threading.Lock()
         self._warned = False
 
+    def refresh(self, model: str) -> None:
+        """Take in what earlier runs and other processes have stored."""
+        with self._lock, suppress(OSError):
+            for shard in set(self._folder(model).glob(f"*{shards.SUFFIX}")) - self._indexed:
+                self._index(shard, shards.read_keys(shard))
+
     def get(
         self, model: str, keys: Sequence[str], views: Sequence[str]
     ) -> Iterator[tuple[list[int], dict[str, Vectors]]]:
@@ -67,10 +73,6 @@ class EmbeddingCache:
         located: dict[Path, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
         with self._lock:
             places = self._places[folder]
-            if any(key not in places for key in keys):
-                with suppress(OSError):  # another process may have added the missing ones
-                    for shard in set(folder.glob(f"*{shards.SUFFIX}")) - self._indexed:
-                        self._index(shard, shards.read_keys(shard))
             for position, key in enumerate(keys):
                 if key in places:
                     shard, row = places[key]

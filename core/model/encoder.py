@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from ..arrays import Vectors
+from ..arrays import Vectors, finite
 from ..errors import BabelscopeError
 from ..progress import Progress, silent
 from .cache import shared_cache
@@ -140,29 +140,33 @@ class Encoder:
         rows_of: dict[TokenIds, list[int]] = {}
         for row, ids in enumerate(self._tokenize(texts, max_tokens)):
             rows_of.setdefault(ids, []).append(row)
-        sequences = list(rows_of)
-        # Keyed by tokens, so a new token limit re-embeds only the texts that it cuts.
-        keys = [hashlib.blake2b(array("i", ids), digest_size=16).hexdigest() for ids in sequences]
-        names = [str(view) for view in views]
+        names, cache = [str(view) for view in views], shared_cache()
         result = np.empty((len(texts), len(views), self.width), np.float32)
 
-        def fill(positions: list[int], found: dict[str, Vectors]) -> None:
+        def fill(sequences: Iterable[TokenIds], found: dict[str, Vectors]) -> None:
             stacked = np.stack([found[name] for name in names], axis=1)
-            for position, vectors in zip(positions, stacked, strict=True):
-                result[rows_of.pop(sequences[position])] = vectors
+            for ids, vectors in zip(sequences, stacked, strict=True):
+                result[rows_of.pop(ids)] = vectors
 
-        cache = shared_cache()
-        for positions, found in cache.get(self.fingerprint, keys, names):
-            fill(positions, found)
-        missing = [position for position, ids in enumerate(sequences) if ids in rows_of]
-        done, total = 0, sum(map(len, rows_of))
-        if missing:
-            progress("Embedding", done, total)
-        for batch, found in self._model.batcher.run(list(rows_of), self._pool):
-            positions = [missing[index] for index in batch]
-            cache.put(self.fingerprint, [keys[position] for position in positions], found)
-            fill(positions, found)
-            done += sum(len(sequences[position]) for position in positions)
+        def fill_from_cache(sequences: list[TokenIds]) -> list[TokenIds]:
+            for positions, found in cache.get(self.fingerprint, _keys(sequences), names):
+                fill((sequences[position] for position in positions), found)
+            return [ids for ids in sequences if ids in rows_of]
+
+        def run(batch: list[TokenIds]) -> int:
+            # Another thread may have embedded these while this one waited for its turn.
+            if new := fill_from_cache(batch):
+                found = self._pool(new)
+                cache.put(self.fingerprint, _keys(new), found)
+                fill(new, found)
+            return sum(map(len, batch))
+
+        cache.refresh(self.fingerprint)
+        missing = fill_from_cache(list(rows_of))
+        done, total = 0, sum(map(len, missing))
+        progress("Embedding", done, total)
+        for _, tokens in self._model.batcher.run(missing, run):
+            done += tokens
             progress("Embedding", done, total)
         return result
 
@@ -172,7 +176,7 @@ class Encoder:
 
         [ids] = self._tokenize([text], max_tokens)
         [(_, states)] = self._model.batcher.run([ids], lambda one: token_layers(self._model, one))
-        return TokenStates(self._model.tokenizer.pieces(ids), self._finite(states))
+        return TokenStates(self._model.tokenizer.pieces(ids), finite(states, self.name))
 
     def cut_notes(self, texts: Sequence[str], max_tokens: int | None = None) -> list[str]:
         """What to tell the user about texts that are past the token limit, if any are."""
@@ -194,12 +198,9 @@ class Encoder:
         from .pooling import pooled_views
 
         pooled = pooled_views(self._model, sequences)
-        return {str(view): self._finite(vectors) for view, vectors in pooled.items()}
+        return {str(view): finite(vectors, self.name) for view, vectors in pooled.items()}
 
-    def _finite(self, vectors: Vectors) -> Vectors:
-        if not np.isfinite(vectors).all():
-            raise BabelscopeError(
-                f"'{self.name}' returned NaN or infinity, so its weights are probably damaged. "
-                "Fetch or train it again."
-            )
-        return vectors
+
+def _keys(sequences: list[TokenIds]) -> list[str]:
+    """Made of tokens and not text, so that a new token limit re-embeds only what it cuts."""
+    return [hashlib.blake2b(array("i", ids), digest_size=16).hexdigest() for ids in sequences]

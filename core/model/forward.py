@@ -25,8 +25,8 @@ class Packed:
 
     def unpack(self, states: Tensor) -> list[Tensor]:
         """[token, dimension] as one [sequence, position, dimension] for each run."""
-        parts = states.split([run.numel() for run in self.runs])
-        return [part.unflatten(0, run.shape) for part, run in zip(parts, self.runs, strict=True)]
+        parts = torch.split(states, [run.numel() for run in self.runs])
+        return [part.view(*run.shape, -1) for part, run in zip(parts, self.runs, strict=True)]
 
     def first(self, states: Tensor) -> Tensor:
         return states[self.starts]
@@ -85,5 +85,7 @@ def _run_block(block: Any, states: Tensor, batch: Packed, *, bos_only: bool = Fa
 
 
 def _attend(heads: int, *query_key_value: Tensor) -> Tensor:
-    query, key, value = (x.unflatten(2, (heads, -1)).transpose(1, 2) for x in query_key_value)
+    query, key, value = (
+        torch.unflatten(x, 2, (heads, -1)).transpose(1, 2) for x in query_key_value
+    )
     return scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2).flatten(0, 1)

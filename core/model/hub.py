@@ -7,9 +7,9 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
+import httpx2
 import huggingface_hub as hub
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
-from huggingface_hub.utils import httpx
 from tqdm import tqdm
 
 from ..errors import BabelscopeError, first_line
@@ -29,7 +29,7 @@ def model_folder(model: str, progress: Progress) -> Path:
         return Path(location)
     try:
         return _downloaded(location) or _download(location, progress)
-    except (HFValidationError, HfHubHTTPError, httpx.HTTPError, OSError) as error:
+    except (HFValidationError, httpx2.HTTPError, OSError) as error:
         raise _download_error(model, error) from error
 
 

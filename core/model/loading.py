@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from ..errors import BabelscopeError
 from ..progress import Progress
 from . import hub
-from .adapter import WEIGHTS_FILE, Adapter, Card, Head, is_adapter
+from .adapter import WEIGHTS_FILE, Adapter, Card, is_adapter
 from .batching import Batcher
 from .devices import choose_device, is_out_of_memory
 from .forward import PACKED_TYPES, Packed, final_bos
@@ -37,7 +37,7 @@ class LoadedModel:
         batch = Packed(sequences, self.device)
         classifier: Any = self.classifier
         logits: Tensor
-        if isinstance(classifier, Head):
+        if self.card:
             logits = classifier(final_bos(self.backbone, batch))
         elif self.backbone.config.model_type in PACKED_TYPES:
             states = final_bos(self.backbone, batch)[:, None]

@@ -1,5 +1,6 @@
 """The models that have a short name."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,8 +29,10 @@ def location_of(model: str) -> str:
     """The hub id or absolute folder that `model` stands for."""
     if model in NAMED_MODELS:
         return NAMED_MODELS[model].location
-    folder = Path(model).expanduser()
-    return str(folder.resolve()) if folder.is_dir() else model
+    with suppress(OSError, RuntimeError):  # too long for a path, or the home of no user
+        if (folder := Path(model).expanduser()).is_dir():
+            return str(folder.resolve())
+    return model
 
 
 def title_of(model: str) -> str:

@@ -89,11 +89,11 @@ def _token_limit(backbone: Any, tokenizer: Any) -> int:
 
 
 def _trained_pooler(backbone: Any, classifier: Any | None) -> nn.Linear | None:
-    if isinstance(head := getattr(classifier, "classifier", None), nn.Module) and (
-        type(head).__name__.endswith(("RobertaClassificationHead", "CamembertClassificationHead"))
-    ):
-        dense = head.dense
-    else:
-        dense = getattr(getattr(backbone, "pooler", None), "dense", None)
+    # RoBERTa's classifiers keep this layer in their head, BERT's in their backbone.
+    head = getattr(classifier, "classifier", None)
+    in_head = type(head).__name__.endswith(
+        ("RobertaClassificationHead", "CamembertClassificationHead")
+    )
+    dense = getattr(head if in_head else getattr(backbone, "pooler", None), "dense", None)
     # Biases start at zero, and any training moves them.
     return dense if isinstance(dense, nn.Linear) and dense.bias.any() else None

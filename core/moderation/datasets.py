@@ -44,7 +44,9 @@ def everyday_sentences(*, for_training: bool, progress: Progress = silent) -> pd
     tables = []
     for code in STARTER_LANGUAGES[1:]:
         pairs = CORPORA["tatoeba"].pairs(("en", code), progress).frame
-        tables += [pairs.assign(text=pairs[side], language=side, pair=code) for side in pairs]
+        tables += [
+            pairs.assign(text=pairs[side], language=side, pair=code) for side in ("en", code)
+        ]
     rows = pd.concat(tables, ignore_index=True)
     odd = rows["en"].map(lambda english: zlib.crc32(english.encode()) % 2 == 1)
     tested = rows["en"].isin(rows["en"][odd | rows["pair"].isin(ARTICLE_LANGUAGES)])
@@ -84,7 +86,7 @@ def evaluation_set(
         shuffled = rows.sample(frac=1, random_state=0)
         return shuffled.groupby("language").head(_EVERYDAY_EACH), (CORPORA["tatoeba"].notice,)
     rows, notes = labelled_file(name, text_column, label_column)
-    if "split" in rows and 0 < (tests := in_test_split(rows)).sum() < len(rows):
+    if 0 < (tests := in_test_split(rows)).sum() < len(rows):
         notes += (f"{name}: uses the {tests.sum():,} of {len(rows):,} rows whose split is 'test'.",)
         rows = rows[tests]
     usable = rows["label"].notna() & rows["text"].map(lambda text: bool(text.strip()))
@@ -96,7 +98,8 @@ def evaluation_set(
 
 
 def in_test_split(rows: pd.DataFrame) -> "pd.Series[bool]":
-    return rows["split"].str.strip().str.lower() == "test"
+    splits = rows["split"] if "split" in rows else pd.Series("", rows.index)
+    return splits.str.strip().str.lower() == "test"
 
 
 def _written(folder: str) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, finite
 from ..errors import BabelscopeError
 from ..model.names import DEFAULT_MODEL
 from ..model.tokens import TokenIds, windows
@@ -80,16 +80,11 @@ class Detector:
         return scores
 
     def _score_passages(self, passages: list[TokenIds]) -> Floats:
-        logits = self._model.logits(passages).cpu().numpy().astype(np.float64)
-        if not np.isfinite(logits).all():
-            raise BabelscopeError(
-                f"'{self.name}' returned NaN or infinity, so its weights are probably damaged. "
-                "Fetch or train it again."
-            )
-        return self._readout.scores(logits)
+        logits = finite(self._model.logits(passages).cpu().numpy(), self.name)
+        return self._readout.scores(logits.astype(np.float64))
 
 
 def _as_text(cell: object) -> str:
     import pandas as pd
 
-    return "" if pd.isna(cell) is True else str(cell).strip()  # type: ignore[call-overload]
+    return "" if pd.isna(cell) is True else str(cell).strip()

@@ -14,7 +14,7 @@ _RUDE = (
     "toxic|toxicity|rude|offensive|offensive_?language|abusive|abuse|hate|hateful|hate_?speech"
     "|harassment|insult|threat|obscene|severe_toxic|severe_toxicity|identity_hate|identity_attack"
 )
-_HARMLESS = f"neutral|normal|harmless|clean|ok|none|neither|acceptable|(not?|non)_?({_RUDE})"
+_HARMLESS = f"neutral|normal|harmless|clean|ok|none|other|neither|acceptable|(not?|non)_?({_RUDE})"
 
 
 class AmbiguousLabelsError(BabelscopeError):
@@ -42,13 +42,15 @@ def choose_readout(
 ) -> Readout:
     labels = [str(id2label[index]) for index in sorted(id2label)]
     rude, harmless = _matching(labels, _RUDE), _matching(labels, _HARMLESS)
+    general = _matching(labels, "toxic|toxicity")
     if problem_type == "regression":
         raise BabelscopeError(
             f"'{model}' predicts a quantity, not a probability. Choose a toxicity classifier."
         )
     if problem_type is None:
-        # Several kinds of abuse and no harmless label: they cannot be alternatives.
-        exclusive = len(labels) > 1 and not (len(rude) > 1 and not harmless)
+        # Kinds of abuse beside toxicity itself, or with no way out, cannot be alternatives.
+        overlapping = len(rude) == len(labels) or (general and len(rude) > 1 and not harmless)
+        exclusive = len(labels) > 1 and not overlapping
     else:
         exclusive = len(labels) > 1 and problem_type == "single_label_classification"
 
@@ -59,7 +61,7 @@ def choose_readout(
         all_known = len(labels) == 2 or len(rude) + len(harmless) == len(labels)
         if all_known and 0 < len(rude) < len(labels):
             return Readout(rude, exclusive)
-    elif chosen := _matching(labels, "toxic|toxicity") or rude or _only_label(labels):
+    elif chosen := general or rude or _only_label(labels):
         return Readout(chosen, exclusive)
     cause = f"has no label '{toxic_label}'" if toxic_label else "does not say which label is rude"
     raise AmbiguousLabelsError(

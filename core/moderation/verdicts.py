@@ -1,5 +1,7 @@
 """Scores and verdicts, added to a user's own table."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -12,7 +14,7 @@ def with_verdicts(
     """Every row and column stays. A blank message gets neither score nor verdict."""
     blank = np.isnan(scores)
     flagged = pd.Series(scores >= threshold, rows.index, "boolean").mask(blank)
-    added = {"toxicity": scores, "flagged": flagged}
+    added: dict[str, Any] = {"toxicity": scores, "flagged": flagged}
     notes = []
     for name in filter(rows.columns.__contains__, added):
         kept = f"original_{name}"

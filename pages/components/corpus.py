@@ -8,6 +8,7 @@ from core.data.corpora import CORPORA, Corpus
 from core.data.languages import language_name
 from core.data.readers import Source, corpus_from
 from core.errors import BabelscopeError
+from core.settings import MAX_SEED
 
 from .display import literal, show_error
 
@@ -37,7 +38,12 @@ def languages_picker(label: str, codes: Sequence[str], usual: Sequence[str], key
 
 def seed_picker() -> int:
     return st.number_input(
-        "Seed", min_value=0, help="Fixes the random sample.", key="seed", bind="query-params"
+        "Seed",
+        min_value=0,
+        max_value=MAX_SEED,
+        help="Fixes the random sample.",
+        key="seed",
+        bind="query-params",
     )
 
 

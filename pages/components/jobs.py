@@ -14,14 +14,14 @@ _PATIENCE_SECONDS = 0.4  # work that ends sooner is shown at once, without a fla
 _POLL_SECONDS = 0.5
 
 
-def slot(name: str) -> JobSlot:
+def _slot(name: str) -> JobSlot:
     slots: dict[str, JobSlot] = st.session_state.setdefault("job_slots", {})
     return slots.setdefault(name, JobSlot())
 
 
 def latest(name: str, key: Hashable, work: Work[Result]) -> Result | None:
     """The fullest result so far of the work that `key` stands for. Shows how it is going."""
-    job = slot(name).job_for(key, work)
+    job = _slot(name).job_for(key, work)
     if job.running and job.age < _PATIENCE_SECONDS:
         job.wait(_PATIENCE_SECONDS)
     running, result = job.running, job.result
@@ -34,7 +34,7 @@ def latest(name: str, key: Hashable, work: Work[Result]) -> Result | None:
             else:
                 st.info("Cancelled. Whatever was embedded is kept.", icon=":material/pause:")
             label = "Try again" if job.error else "Resume"
-            st.button(label, key=f"retry-{name}", on_click=slot(name).forget, args=[key])
+            st.button(label, key=f"retry-{name}", on_click=_slot(name).forget, args=[key])
     return result
 
 

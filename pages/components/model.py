@@ -1,6 +1,7 @@
 """Choosing a model, and where in it to look."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -8,6 +9,7 @@ from core import Encoder
 from core.model.names import DEFAULT_MODEL, NAMED_MODELS
 from core.model.tokens import MIN_TOKENS
 from core.model.views import View
+from core.progress import Progress
 
 from . import jobs
 from .display import literal
@@ -51,17 +53,17 @@ def second_model_picker(key: str, default: str | None = None) -> str | None:
 
 def load_encoders(*names: str | None) -> list[Encoder]:
     """The page waits here, showing progress, until these models are loaded."""
-    wanted = tuple(dict.fromkeys(filter(None, names)))
-    encoders = jobs.required(
-        "models", wanted, lambda progress: [Encoder.load(n, progress=progress) for n in wanted]
-    )
-    # Asking again on each rerun costs little, and notices a folder whose weights have changed.
-    jobs.slot("models").forget(wanted)
+    wanted = list(dict.fromkeys(filter(None, names)))
+    for name in wanted:
+        jobs.required(f"model-{name}", name, partial(_load, name))
+    # Asking again costs little, and notices a folder whose weights have changed since.
+    encoders = [Encoder.load(name) for name in wanted]
+    st.sidebar.caption(f":material/memory: Running on: {literal(encoders[0].device)}")
     return encoders
 
 
-def show_device(device: str) -> None:
-    st.sidebar.caption(f":material/memory: Running on: {literal(device)}")
+def _load(name: str, progress: Progress) -> str:
+    return Encoder.load(name, progress=progress).fingerprint
 
 
 def pooling_picker() -> str:

@@ -10,7 +10,7 @@ from core.errors import BabelscopeError
 from core.experiments.retrieval_plan import ARTICLE, RetrievalPlan
 from core.model.names import BASE_MODEL
 
-from . import corpus, model
+from . import corpus, jobs, model
 
 _FIRST_SAMPLES = 100  # a first picture within seconds on two cores
 
@@ -36,6 +36,17 @@ def draft_plan() -> tuple[RetrievalPlan, bool]:
         max_tokens, seed = model.token_limit_picker(), corpus.seed_picker()
     models = tuple(dict.fromkeys(filter(None, (first, second))))
     return replace(plan, models=models, max_tokens=max_tokens, seed=seed), article
+
+
+def offer_run(draft: RetrievalPlan, article: bool) -> None:
+    """Says what the draft would cost, and makes it the session's plan at a click."""
+    start: dict[str, object] = {"retrieval_plan": draft}
+    if article:
+        start["corrections"] = []  # the article ran without any
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        if forecast := jobs.finished("forecast", draft, draft.forecast):
+            st.markdown(f"**These settings have not run yet.** {forecast}", width="stretch")
+        st.button("Run", type="primary", on_click=st.session_state.update, args=[start])
 
 
 def _own_plan() -> RetrievalPlan:

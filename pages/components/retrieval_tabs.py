@@ -24,7 +24,7 @@ def show_tabs(
     if by_layer.open:
         with by_layer:
             display.chart(charts.accuracy_by_layer(rows), "accuracy-by-layer")
-            st.caption("The mean over the language pairs. Bands are 95% intervals.")
+            st.caption("The mean over the language pairs. A band is a typical pair's 95% interval.")
     elif by_pair.open:
         with by_pair:
             display.chart(charts.accuracy_by_pair(rows), "accuracy-by-pair")

@@ -98,7 +98,7 @@ def test_identical_vectors_score_chance(corrections, precision):
     assert score(ranking, None).accuracy == pytest.approx(1 / 101)
     assert score(ranking, 10, mixed=True).accuracy == pytest.approx(1 / 21)
     assert score(ranking, 10, mixed=True).misses_in_source == pytest.approx(0.5, abs=0.05)
-    assert not ranking.needs_float64()
+    assert not ranking.needs_float64
 
 
 def test_an_identical_text_is_never_a_negative():
@@ -150,7 +150,7 @@ def test_csls_follows_its_definition():
 def test_float64_resolves_cosines_that_float32_rounds_together():
     sources, targets = (1 + 2e-4 * side for side in noisy_pairs(200, noise=0.1, width=64))
     rounded = ranked(sources, targets, precision="float32")
-    assert rounded.needs_float64()
+    assert rounded.needs_float64
     assert score(rounded, None).accuracy < 0.5
     assert score(ranked(sources, targets), None).accuracy == 1
 

@@ -93,7 +93,7 @@ def test_an_engineer_benchmarks_their_own_file(page, visit, tmp_path):
         ("Table", "--pairs=de-es"),
     ]:
         open_tab(page, tab)
-        expect(page.get_by_text(proof).first).to_be_visible()
+        expect(page.get_by_role("tabpanel").get_by_text(proof).first).to_be_visible()
     settings = downloaded(page)[["negatives", "mixed", "corrections", "seed"]].drop_duplicates()
     assert settings.to_numpy().tolist() == [[29, True, "centre", 0]]
 

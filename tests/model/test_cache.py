@@ -25,6 +25,7 @@ def vectors(value):
 
 
 def found_in(cache, keys):
+    cache.refresh("model")
     return {
         keys[position]: found["mean.0"][row, 0]
         for positions, found in cache.get("model", keys, ["mean.0"])

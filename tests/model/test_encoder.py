@@ -170,6 +170,18 @@ def test_threads_share_an_encoder(tiny, cache):
         np.testing.assert_allclose(result[7], plain_states(tiny, own[7])[0].mean(axis=1), atol=1e-5)
 
 
+def test_two_jobs_on_the_same_texts_embed_them_once(tiny, cache, passes):
+    encoder, texts = Encoder.load(tiny), [f"sentence number {n}" for n in range(300)]
+    both_started = threading.Barrier(2)
+
+    def embed(_):
+        return encoder.embed(texts, progress=lambda _, done, __: done or both_started.wait(30))
+
+    with ThreadPoolExecutor(2) as pool:
+        np.testing.assert_array_equal(*pool.map(embed, range(2)))
+    assert sum(map(len, passes)) == 300
+
+
 def reconfigure(**changes):
     def spoil(folder):
         config = folder / "config.json"

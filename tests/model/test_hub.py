@@ -3,9 +3,9 @@
 import shutil
 from pathlib import Path
 
+import httpx2
 import pytest
 from huggingface_hub.errors import HfHubHTTPError
-from huggingface_hub.utils import httpx
 
 from core import BabelscopeError
 from core.model import hub
@@ -48,13 +48,13 @@ def test_a_first_download_reports_progress_and_takes_only_what_it_needs(
 
 
 def test_a_model_on_disk_needs_no_network(tiny, fail_with, monkeypatch):
-    fail_with(httpx.ConnectError("offline"))
+    fail_with(httpx2.ConnectError("offline"))
     monkeypatch.setattr(hub.hub, "try_to_load_from_cache", lambda *_: f"{tiny}/config.json")
     assert hub.model_folder("some/model", silent) == Path(tiny)
 
 
 def test_an_unreachable_hub_says_what_to_do(fail_with):
-    fail_with(httpx.ConnectError("offline"))
+    fail_with(httpx2.ConnectError("offline"))
     with pytest.raises(
         BabelscopeError, match=r"xlm-roberta-base \(offline\). Check the connection"
     ):
@@ -62,7 +62,7 @@ def test_an_unreachable_hub_says_what_to_do(fail_with):
 
 
 def test_a_wrong_name_lists_the_right_ones(fail_with):
-    response = httpx.Response(404, request=httpx.Request("GET", "http://localhost"))
+    response = httpx2.Response(404, request=httpx2.Request("GET", "http://localhost"))
     fail_with(HfHubHTTPError("Not found", response=response))
     with pytest.raises(BabelscopeError, match=r"'xlmr' is neither a folder.*detector, xlm-r"):
         hub.model_folder("xlmr", silent)

@@ -23,10 +23,12 @@ def open_corpus(name_or_path: str) -> Corpus:
 
 
 def corpus_from(source: Source) -> OwnFile:
+    content = read_parallel(source)
     return OwnFile(
         name=source.name,
         title=Path(source.name).name,
         terms="Your own file.",
         digest=hashlib.sha256(source.content).hexdigest(),
-        content=read_parallel(source),
+        most_pairs=len(content.frame),
+        content=content,
     )

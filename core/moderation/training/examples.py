@@ -70,5 +70,7 @@ def _held_out(rows: pd.DataFrame, settings: TrainingSettings) -> "pd.Series[bool
     group = (rows["source"] + "/" + rows["pair_id"]).where(rows["pair_id"] != "", rows["key"])
     tickets = lottery(group, f"held out {settings.seed}")
     strata = tickets.groupby([rows["source"], rows["label"]])
-    drawn = strata.rank(method="dense") - 1 < settings.held_out * strata.transform("nunique")
+    drawn = strata.rank(method="dense").astype(int) - 1 < settings.held_out * strata.transform(
+        "nunique"
+    )
     return group.isin(group[drawn])

@@ -1,7 +1,7 @@
 """The optimisation itself. A resumed run takes the very steps that an unbroken one would."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +9,8 @@ import pandas as pd
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from ...arrays import Floats, Integers
+from ...arrays import Integers
 from ...errors import BabelscopeError
-from ...model.batching import Batcher
 from ...model.devices import is_out_of_memory
 from ...model.tokens import TokenIds
 from .checkpoint import Checkpoint
@@ -50,8 +49,6 @@ class Loop:
             yield loss
 
     def _step(self, batch: Integers) -> float:
-        torch.manual_seed(self._settings.seed * 1_000_003 + self.done)
-        self._network.set_dropout(True)
         rows = sorted(batch, key=lambda row: len(self._ids[row]))
         try:
             logits = self._network([self._ids[row] for row in rows])
@@ -71,14 +68,6 @@ class Loop:
         self._optimizer.step()
         self._optimizer.zero_grad()
         return loss.item()
-
-
-def predict(network: Network, sequences: Sequence[TokenIds]) -> Floats:
-    network.set_dropout(False)
-    logits = np.empty(len(sequences))
-    for batch, found in Batcher(network.head.dense.weight.device).run(sequences, network):
-        logits[batch] = found.cpu().numpy()
-    return logits
 
 
 def _batches(repeats: Integers, settings: TrainingSettings) -> list[Integers]:

@@ -1,5 +1,6 @@
 """The model while it learns: frozen pretrained weights, low-rank updates and a head."""
 
+import copy
 from collections.abc import Sequence
 from typing import Any
 
@@ -36,32 +37,52 @@ class Network(nn.Module):
             LoraConfig(r=rank, lora_alpha=_ALPHA, target_modules=targets), backbone
         )
         self.head = Head(backbone.config.hidden_size)
+        # Untuned, XLM-R's BOS is 40 parts constant to one part message, and a head that reads it
+        # raw learns nothing for hundreds of steps. So each batch is standardised. Dropout stays
+        # off for the same reason: its noise on the constant would drown the message.
+        self._standardises = True
+
+    @property
+    def device(self) -> torch.device:
+        return self.head.dense.weight.device
+
+    def bos(self, sequences: Sequence[TokenIds]) -> Tensor:
+        return final_bos(self.backbone, Packed(sequences, self.device))
 
     def forward(self, sequences: Sequence[TokenIds]) -> Tensor:
-        """One logit for each sequence."""
-        batch = Packed(sequences, self.head.dense.weight.device)
-        logits: Tensor = self.head(final_bos(self.backbone, batch))
+        """One logit for each sequence of a training batch."""
+        bos = self.bos(sequences)
+        if self._standardises:
+            mean, spread = _moments(bos)
+            bos = (bos - mean) / spread
+        logits: Tensor = self.head(bos)
         return logits[:, 0]
 
-    def set_dropout(self, on: bool) -> None:
-        """Frozen blocks never drop out: they could not learn from it."""
-        self.backbone.encoder.layer[-self.layers :].train(on)
+    @torch.no_grad()
+    def settled_head(self, typical_bos: Tensor) -> Head:
+        """The head for single messages: the moments of typical ones stand in for a batch's."""
+        head = copy.deepcopy(self.head).requires_grad_(False)
+        if self._standardises:
+            mean, spread = _moments(typical_bos)
+            head.dense.weight.div_(spread)
+            head.dense.bias.sub_(head.dense.weight @ mean)
+        return head
 
-    def learned(self) -> dict[str, Tensor]:
+    def learned(self, head: Head) -> dict[str, Tensor]:
         """What an adapter file holds."""
-        return {
-            name: value.detach().cpu() * scale for name, (value, scale) in self._slots().items()
-        }
+        slots = self._slots(head).items()
+        return {name: value.detach().cpu() * scale for name, (value, scale) in slots}
 
     def go_on_from(self, adapter: Adapter) -> None:
+        self._standardises = False  # its head has settled already
         with torch.no_grad():
-            for name, (value, scale) in self._slots().items():
+            for name, (value, scale) in self._slots(self.head).items():
                 value.copy_(adapter.tensors[name] / scale)
 
-    def _slots(self) -> dict[str, tuple[Tensor, float]]:
+    def _slots(self, head: Head) -> dict[str, tuple[Tensor, float]]:
         """Each trainable tensor, with the factor that it is stored times."""
         slots: dict[str, tuple[Tensor, float]] = {
-            HEAD_PREFIX + name: (value, 1.0) for name, value in self.head.named_parameters()
+            HEAD_PREFIX + name: (value, 1.0) for name, value in head.named_parameters()
         }
         for name, module in self.backbone.named_modules():
             if isinstance(module, LoraLayer):
@@ -69,3 +90,8 @@ class Network(nn.Module):
                 up = module.lora_B.get_parameter("default.weight")
                 slots[f"{name}.lora_B"] = up, module.scaling["default"]
         return slots
+
+
+def _moments(vectors: Tensor) -> tuple[Tensor, Tensor]:
+    variance, mean = torch.var_mean(vectors, dim=0, correction=0)
+    return mean, (variance + 1e-5).sqrt()

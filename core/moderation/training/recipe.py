@@ -9,7 +9,7 @@ import pandas as pd
 from ...data.readers import Source, read_messages
 from ...errors import BabelscopeError, first_line
 from ...progress import Progress
-from ..datasets import DATA, behaviour_suite, everyday_sentences, supplement
+from ..datasets import DATA, behaviour_suite, everyday_sentences, in_test_split, supplement
 from .examples import lottery, text_keys
 from .settings import TrainingSettings
 
@@ -67,7 +67,7 @@ class Recipe:
         for number, source in enumerate(self.sources):
             progress("Reading the sources", number, len(self.sources))
             rows = _read_source(source, data, progress)
-            allowed = ~text_keys(rows["text"]).isin(forbidden) & (rows.get("split") != "test")
+            allowed = ~text_keys(rows["text"]).isin(forbidden) & ~in_test_split(rows)
             for rule in source.rules:
                 chosen = _apply(rule, rows[allowed], source.name, seed)
                 tables.append(chosen.assign(source=source.name, repeat=source.repeat))

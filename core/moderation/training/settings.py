@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 
 from ...errors import BabelscopeError
 from ...model.names import BASE_MODEL
+from ...settings import MAX_SEED
 
 
 @dataclass(frozen=True)
@@ -26,5 +27,9 @@ class TrainingSettings:
             value = getattr(self, field.name)
             if field.name not in ("model", "seed") and not value > 0:
                 raise BabelscopeError(f"{field.name} is {value}. Make it greater than 0.")
+        if not 0 <= self.seed <= MAX_SEED:
+            raise BabelscopeError(f"seed is {self.seed}. Choose from 0 to {MAX_SEED}.")
+        if self.batch_size < 4:
+            raise BabelscopeError(f"batch_size is {self.batch_size}. Make it at least 4.")
         if self.held_out > 0.5:
             raise BabelscopeError(f"held_out is {self.held_out}. Make it at most 0.5.")
