@@ -1,5 +1,6 @@
 """Sentence vectors to a map: PCA to 50 dimensions, then t-SNE."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -81,19 +82,23 @@ def _tsne(
     points: Floats, start: Floats, perplexity: float, seed: int, progress: Progress
 ) -> Floats:
     from openTSNE import TSNE
+    from openTSNE.affinity import PerplexityBasedNN
     from openTSNE.initialization import jitter, rescale
+    from openTSNE.nearest_neighbors import Sklearn
 
+    # Left to choose an index, openTSNE imports pynndescent, which first compiles for a minute.
+    index = Sklearn(points, k=min(len(points) - 1, math.ceil(3 * perplexity)))
+    affinities = PerplexityBasedNN(knn_index=index, perplexity=perplexity)
     steps = iter(range(_STEPS_PER_REPORT, _EARLY_STEPS + _LATE_STEPS + 1, _STEPS_PER_REPORT))
     tsne = TSNE(
         n_components=start.shape[1],
-        perplexity=perplexity,
-        initialization=jitter(rescale(start), random_state=seed),
         early_exaggeration_iter=_EARLY_STEPS,
         n_iter=_LATE_STEPS,
         negative_gradient_method="bh",  # the only one for 3D, and the faster at these sizes
-        neighbors="exact",
         random_state=seed,
         callbacks=lambda *_: progress("Drawing the map", next(steps), _EARLY_STEPS + _LATE_STEPS),
         callbacks_every_iters=_STEPS_PER_REPORT,
     )
-    return np.array(tsne.fit(points))
+    return np.array(
+        tsne.fit(affinities=affinities, initialization=jitter(rescale(start), random_state=seed))
+    )

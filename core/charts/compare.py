@@ -37,7 +37,9 @@ def cosine_by_layer(comparisons: Sequence[Comparison], pooling: str, anchor: int
     figure.update_xaxes(style.layer_axis(view.tick for view in views))
     figure.update_annotations(font_size=14)
     figure.update_layout(legend=style.LEGEND_BELOW)
-    return style.finished(figure, 310 + 22 * (len(comparisons[0].texts) // 3))
+    return style.finished(
+        figure, 320 + 22 * ((len(comparisons[0].texts) + 2 * len(comparisons) - 3) // 4)
+    )
 
 
 def cosine_matrices(comparison: Comparison, view: View) -> go.Figure:
@@ -150,7 +152,7 @@ def _label_cells(figure: go.Figure, across: list[str], down: list[str]) -> None:
 
 
 def _name(comparison: Comparison, row: int) -> str:
-    return f"{row + 1} · {style.as_text(comparison.texts[row], 34)}"
+    return f"{row + 1} · {style.as_text(comparison.texts[row], 26)}"
 
 
 def _hover(comparison: Comparison, row: int) -> str:

@@ -22,8 +22,10 @@ def accuracy_by_layer(rows: pd.DataFrame) -> go.Figure:
 
 def accuracy_by_negatives(table: pd.DataFrame) -> go.Figure:
     ticks = [step * 10**power for power in range(6) for step in (1, 2, 5)]
-    return _accuracy(table, "negatives").update_xaxes(
-        title="Wrong candidates (N)", type="log", tickvals=ticks
+    return (
+        _accuracy(table, "negatives")
+        .update_layout(height=300)
+        .update_xaxes(title="Wrong candidates (N)", type="log", tickvals=ticks)
     )
 
 

@@ -66,7 +66,7 @@ def band(
         y=[*high, *list(low)[::-1]],
         mode="none",
         fill="toself",
-        fillcolor=f"rgba({red},{green},{blue},0.2)",
+        fillcolor=f"rgba({red},{green},{blue},0.25)",
         hoverinfo="skip",
         **trace,
     )

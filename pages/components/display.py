@@ -11,6 +11,8 @@ import streamlit as st
 from core.data.export import table_bytes
 from core.errors import BabelscopeError
 
+_WRAPPING_ROW_PIXELS = 66  # Streamlit wraps text only in rows taller than 4 rem
+
 
 def literal(text: str) -> str:
     """Text that Streamlit's Markdown will show as it stands."""
@@ -42,9 +44,12 @@ def chart(figure: go.Figure, name: str) -> None:
     st.plotly_chart(figure, key=name, config=config)
 
 
-def table(frame: pd.DataFrame, name: str, digits: int = 4) -> None:
+def table(frame: pd.DataFrame, name: str, digits: int = 4, *, wrap: bool = False) -> None:
     columns = {column: _column(frame[column], digits) for column in frame.columns}
-    st.dataframe(frame, hide_index=True, column_config=columns, height=282, placeholder="")
+    row_height = _WRAPPING_ROW_PIXELS if wrap else None
+    st.dataframe(
+        frame, hide_index=True, column_config=columns, row_height=row_height, placeholder=""
+    )
     st.download_button(
         "Download CSV",
         lambda: table_bytes(frame, "csv"),

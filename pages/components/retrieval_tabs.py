@@ -68,4 +68,4 @@ def _misses(run: RetrievalRun, views: list[View], best: View, mixed: bool) -> No
         "do not come first. The worst ranked lead."
     )
     named = misses.assign(winner_language=misses["winner_language"].map(language_name))
-    display.table(named, "misses", digits=7)
+    display.table(named, "misses", digits=7, wrap=True)
