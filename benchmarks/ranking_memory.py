@@ -5,6 +5,7 @@
 Memory depends on the vectors' width and number, not on their meaning, so the model is XLM-R's
 tokenizer and width with one thin random block: it embeds 50,000 texts in about a minute.
 Everything else is the product's own path: cache, corrections, both experiments, float64.
+One layer is ranked, as a pool this large is read and ranked one layer at a time.
 """
 
 import os
@@ -24,7 +25,9 @@ from core.analysis.corrections import CORRECTIONS
 from core.data.readers import open_corpus
 from core.experiments.retrieval import run_retrieval
 from core.experiments.retrieval_plan import RetrievalPlan
+from core.model.loading import load_model
 from core.model.names import location_of
+from core.progress import silent
 
 
 def peak_growth(work: Callable[[], object]) -> float:
@@ -59,11 +62,15 @@ def main(pairs: int) -> None:
         }
         pd.DataFrame(sides).to_csv(file := f"{scratch}/pairs.csv", index=False)
         encoder = Encoder.load(thin_model(Path(scratch) / "model"))
+        # Weights are mapped from their file. Reading them all now counts them as the model's.
+        for weights in load_model(encoder.name, None, silent).backbone.parameters():
+            weights.sum()
         plan = RetrievalPlan(
             corpora=(open_corpus(file),),
             models=(encoder.name,),
             samples=pairs,
             poolings=("mean",),
+            layers=(1,),
             corrections=CORRECTIONS,
             mixed=True,
             precision="float64",

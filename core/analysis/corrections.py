@@ -1,6 +1,7 @@
 """Ways to make cosines reflect meaning. Each is fitted on the sentences, without their pairing."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import partial
 
 import numpy as np
 
@@ -18,34 +19,45 @@ def corrected(
 ) -> tuple[Floats, Floats]:
     """Both languages as unit vectors, centred and whitened if asked."""
     both = np.concatenate([sources, targets], dtype=np.float64)
-    sides = slice(len(sources)), slice(len(sources), None)
-    if "centre" in corrections:
-        for side in sides:
-            both[side] = centred(both[side])
-    elif "whiten" in corrections:
-        both = centred(both)
+    sides = both[: len(sources)], both[len(sources) :]
+    if "centre" in corrections or "whiten" in corrections:
+        for group in sides if "centre" in corrections else [both]:
+            _apply(partial(centred, mean=group.mean(axis=0)), group)
     if "whiten" in corrections:
-        both = _whitened(both)
+        _whiten(both)
     # In float32, rounding would put an order on vectors that are all the same.
-    both = unit(both, precision if np.ptp(both, axis=0).any() else "float64")
-    return both[sides[0]], both[sides[1]]
+    if not np.ptp(both, axis=0).any():
+        precision = "float64"
+    both = both.astype(precision, copy=False)
+    _apply(partial(unit, precision=precision), both)
+    return both[: len(sources)], both[len(sources) :]
 
 
 def hubness(candidates: Floats, queries: Floats) -> Floats:
-    """Each candidate's mean cosine to its nearest queries: what CSLS takes off its scores."""
-    own = candidates is queries
-    nearest = min(_CSLS_NEIGHBOURS, len(queries) - own)
+    """For each candidate, its `crowding` by the queries, other than itself."""
     means = np.empty(len(candidates))
     for block in row_blocks(len(candidates), len(queries)):
         cosines = candidates[block] @ queries.T
-        if own:
+        if candidates is queries:
             np.fill_diagonal(cosines[:, block], -np.inf)
-        means[block] = np.partition(cosines, -nearest, axis=1)[:, -nearest:].mean(axis=1)
+        means[block] = crowding(cosines, len(queries) - (candidates is queries))
     return means
 
 
-def _whitened(vectors: Floats) -> Floats:
+def crowding(cosines: Floats, neighbours: int) -> Floats:
+    """The mean of each row's highest cosines: what CSLS takes off a score, once for each side."""
+    nearest = min(_CSLS_NEIGHBOURS, neighbours)
+    return np.asarray(np.partition(cosines, -nearest, axis=1)[:, -nearest:].mean(axis=1))
+
+
+def _whiten(vectors: Floats) -> None:
     variances, axes = np.linalg.eigh(vectors.T @ vectors / len(vectors))
-    if not variances.any():
-        return vectors
-    return np.asarray(vectors @ (axes / np.sqrt(variances + _SHRINKAGE * variances.mean())))
+    if variances.any():
+        whitening = axes / np.sqrt(variances + _SHRINKAGE * variances.mean())
+        _apply(lambda rows: rows @ whitening, vectors)
+
+
+def _apply(change: Callable[[Floats], Floats], vectors: Floats) -> None:
+    """In place and block by block, since a large pool has no room for copies."""
+    for block in row_blocks(*vectors.shape):
+        vectors[block] = change(vectors[block])

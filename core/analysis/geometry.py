@@ -9,7 +9,7 @@ from ..arrays import Floats, Vectors
 TIE = 1e-12
 """Cosines that differ by no more than this are equal."""
 _NOISE = 1e-5  # of a vector's length: what float32 arithmetic may leave between equal vectors
-_BLOCK_CELLS = 4_000_000
+_BLOCK_CELLS = 3_000_000
 
 
 def unit(vectors: Vectors | Floats, precision: str = "float64") -> Floats:

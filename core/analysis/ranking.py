@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from ..arrays import Booleans, Floats, Integers, Vectors
-from .corrections import corrected, hubness
+from .corrections import corrected, crowding, hubness
 from .geometry import TIE, row_blocks
 from .winners import WinnerTally
 
@@ -79,9 +79,7 @@ def rank(
     """Row i of `targets` translates row i of `sources`. `mixed` ranks the sources as rivals too."""
     queries, translations = corrected(sources, targets, corrections, precision)
     pools = [translations, queries][: 1 + mixed]
-    csls = "csls" in corrections
-    pool_hubness = [hubness(pool, queries) for pool in pools] if csls else []
-    query_hubness = hubness(queries, translations) if csls else np.empty(0)
+    pool_hubness = [hubness(pool, queries) for pool in pools] if "csls" in corrections else []
 
     right = np.empty(len(queries))
     rivals: list[list[Rivals]] = [[] for _ in pools]
@@ -89,8 +87,11 @@ def rank(
     ties = np.random.default_rng(0)
     for block in row_blocks(len(queries), len(queries)):
         scores = [queries[block] @ pool.T for pool in pools]
-        for side, hubs in enumerate(pool_hubness):
-            scores[side] = 2 * scores[side] - hubs - query_hubness[block, None]
+        if pool_hubness:
+            own = crowding(scores[0], len(queries))[:, None]
+            scores = [
+                2 * side - hubs - own for side, hubs in zip(scores, pool_hubness, strict=True)
+            ]
         right[block] = scores[0][:, block].diagonal()
         for found, wrong, excused in zip(
             rivals, scores, answers.among_candidates(block), strict=False

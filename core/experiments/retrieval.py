@@ -16,7 +16,7 @@ from ..progress import Progress, part_of, silent
 from .retrieval_plan import RetrievalPlan
 from .retrieval_run import RankedPair, RetrievalRun, Sample
 
-_VECTOR_BYTES = 400_000_000  # held at once; beyond it, layers are read from the cache in groups
+_VECTOR_BYTES = 200_000_000  # held at once; beyond it, layers are read from the cache in groups
 _RANKING_COST = 0.1  # about, beside embedding
 _ROUNDING_NOTE = (
     "Some cosines lie so close to 1 that float32 rounding decides ranks and lowers the accuracy. "
@@ -109,4 +109,5 @@ def _rank_views(
                 mixed=plan.mixed,
                 precision=plan.precision,
             )
+        del vectors, layer  # or two groups would be held while the next is read
     return rankings

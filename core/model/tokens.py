@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 TokenIds = tuple[int, ...]
 MIN_TOKENS = 4
+_TEXTS_AT_ONCE = 1024  # bounds the tokenizer's own memory, and how long it is locked
 
 
 class Tokenizer:
@@ -23,13 +24,16 @@ class Tokenizer:
 
     def encode(self, texts: Sequence[str]) -> list[TokenIds]:
         """Every token of each text, however long."""
-        if not texts:
-            return []
-        # A lone surrogate, as left by a cut emoji, would make the tokenizer reject the batch.
-        valid = [text.encode(errors="replace").decode() for text in texts]
-        with self._lock:
-            encoded = self.pretrained(valid, return_attention_mask=False, verbose=False)
-        return [tuple(ids) for ids in encoded["input_ids"]]
+        sequences: list[TokenIds] = []
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            # A lone surrogate, as left by a cut emoji, would make the tokenizer reject the batch.
+            valid = [
+                t.encode(errors="replace").decode() for t in texts[start : start + _TEXTS_AT_ONCE]
+            ]
+            with self._lock:
+                encoded = self.pretrained(valid, return_attention_mask=False, verbose=False)
+            sequences += map(tuple, encoded["input_ids"])
+        return sequences
 
     def pieces(self, ids: TokenIds) -> list[str]:
         with self._lock:
