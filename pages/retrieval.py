@@ -54,19 +54,11 @@ with controls:
         key="candidates",
         bind="query-params",
     )
-    most = run.most_negatives
-    negatives = (
-        1
-        if most == 1
-        else st.slider(
-            "How many (N)",
-            1,
-            most,
-            min(USUAL_NEGATIVES, most),
-            key="negatives",
-            bind="query-params",
+    negatives = min(USUAL_NEGATIVES, run.most_negatives)
+    if run.most_negatives > 1:
+        negatives = st.slider(
+            "How many (N)", 1, run.most_negatives, negatives, key="negatives", bind="query-params"
         )
-    )
 
 mixed, views = candidates == "both", along(run.views, pooling)
 table = run.table([negatives], mixed)

@@ -28,7 +28,9 @@ def retrieval(
         Option(help=f"{options.MODEL_HELP} Several may be listed. Default: detector."),
     ] = None,
     samples: Annotated[int | None, Option(help="Sentence pairs for each. Default: 1000.")] = None,
-    negatives: Annotated[str, Option(help="Wrong candidates: numbers, or all.")] = "10",
+    negatives: Annotated[
+        str | None, Option(help="Wrong candidates: numbers, or all. Default: 10.")
+    ] = None,
     mixed: Annotated[
         bool, Option("--mixed", help="Add as many wrong candidates in the query's language.")
     ] = False,
@@ -55,10 +57,10 @@ def retrieval(
     from ..data.languages import parse_pair
     from ..data.readers import open_corpus
     from ..experiments.retrieval import run_retrieval
-    from ..experiments.retrieval_plan import ARTICLE, RetrievalPlan
+    from ..experiments.retrieval_plan import ARTICLE, USUAL_NEGATIVES, RetrievalPlan
 
     check_output(output)
-    counts = list(map(_negatives, options.words(negatives)))
+    counts = list(map(_negatives, options.words(negatives))) or [USUAL_NEGATIVES]
     plan = options.overridden(
         ARTICLE if article else RetrievalPlan(mixed=mixed),
         corpora=tuple(dict.fromkeys(map(open_corpus, options.names_or_paths(corpus)))),

@@ -29,6 +29,7 @@ class Comparison:
     views: list[View]
     vectors: Vectors
     """[text, view, dimension]."""
+    max_tokens: int | None
     notes: tuple[str, ...]
     reference: Reference | None = None
 
@@ -85,7 +86,7 @@ def compare(
     views = encoder.views()
     vectors = encoder.embed_views(texts, views, max_tokens=max_tokens, progress=progress)
     notes = encoder.cut_notes(texts, max_tokens)
-    return Comparison(encoder.name, tuple(texts), views, vectors, tuple(notes))
+    return Comparison(encoder.name, tuple(texts), views, vectors, max_tokens, tuple(notes))
 
 
 def reference_for(

@@ -79,14 +79,14 @@ class RetrievalPlan:
             "less whatever is already cached."
         )
 
-    def command(self, negatives: int | None, mixed: bool) -> str:
+    def command(self, negatives: int, mixed: bool) -> str:
         """The command line that gives the same table."""
         options = {
             "corpus": ",".join(corpus.name for corpus in self.corpora),
             "pairs": ",".join(map("-".join, self.pairs)),
             "model": ",".join(self.models),
             "samples": self.samples,
-            "negatives": negatives or "all",
+            "negatives": negatives,
             "pooling": ",".join(self.poolings),
             "layers": ",".join(map(str, self.layers)),
             "corrections": ",".join(self.corrections),

@@ -11,15 +11,13 @@ import pandas as pd
 import torch
 from sklearn.metrics import roc_auc_score
 
-from ...arrays import Floats
 from ...errors import BabelscopeError, first_line
 from ...model import hub
-from ...model.adapter import HEAD_PREFIX, Adapter, Card, Head, is_adapter
-from ...model.batching import Batcher
+from ...model.adapter import HEAD_PREFIX, Adapter, Card, is_adapter
 from ...model.devices import choose_device
 from ...model.loading import open_base
 from ...model.names import location_of
-from ...model.tokens import TokenIds, truncated, windows
+from ...model.tokens import truncated
 from ...progress import Progress, silent
 from . import checkpoint
 from .calibration import Calibration, best_threshold
@@ -27,6 +25,7 @@ from .examples import Examples
 from .loop import Loop
 from .network import Network
 from .settings import TrainingSettings
+from .validation import Validator
 
 _VALIDATE_AT = (0.05, 0.3, 0.65)  # shares of the run; the first shows early whether it learns
 _ROWS_FOR_A_GLANCE = 300  # validation on the way uses these; the last one uses every held-out row
@@ -58,17 +57,15 @@ def train(
         for rows in (examples.training, examples.held_out)
     )
     training["ids"] = training["ids"].map(lambda ids: truncated(ids, limit))
-    # As in scoring, a long held-out message counts as its worst passage.
-    held_out["passages"] = held_out["ids"].map(lambda ids: windows(ids, limit))
     loop = Loop(network, training, settings, output / checkpoint.FILE, _digest(training, settings))
     if loop.done:
         report(f"Resuming after step {loop.done:,} of {loop.total:,}.")
-    typical = training.sample(frac=1, random_state=0).head(_ROWS_FOR_A_GLANCE)
-    _learn(loop, network, typical, held_out, progress, report)
+    validator = Validator(network, training, limit)
+    _learn(loop, validator, held_out, progress, report)
 
     progress("Calibrating on held-out rows", 0, 0)
-    head = network.settled_head(_bos(network, list(typical["ids"])))
-    logits, labels = _logits(network, head, held_out), held_out["label"].to_numpy()
+    head, logits = validator.run(held_out)
+    labels = held_out["label"].to_numpy()
     calibration = Calibration.fit(logits, labels)
     base_name = start.card.base if start else location_of(settings.model)
     own_folder = Path(base_name).is_absolute()
@@ -110,8 +107,7 @@ def _digest(training: pd.DataFrame, settings: TrainingSettings) -> str:
 
 def _learn(
     loop: Loop,
-    network: Network,
-    typical: pd.DataFrame,
+    validator: Validator,
     held_out: pd.DataFrame,
     progress: Progress,
     report: Callable[[str], None],
@@ -123,26 +119,13 @@ def _learn(
         losses.append(loss)
         progress("Training", loop.done, loop.total)
         if loop.done in stops:
-            head = network.settled_head(_bos(network, list(typical["ids"])))
-            auc = roc_auc_score(glance["label"], _logits(network, head, glance))
+            _, logits = validator.run(glance)
+            auc = roc_auc_score(glance["label"], logits)
             report(
                 f"Step {loop.done:,} of {loop.total:,}: training loss {np.mean(losses):.3f}, "
                 f"AUC {auc:.3f} on {len(glance):,} held-out rows."
             )
             losses.clear()
-
-
-def _bos(network: Network, sequences: list[TokenIds]) -> torch.Tensor:
-    vectors = torch.empty(len(sequences), network.head.dense.in_features, device=network.device)
-    for batch, found in Batcher(network.device).run(sequences, network.bos):
-        vectors[batch] = found
-    return vectors
-
-
-def _logits(network: Network, head: Head, rows: pd.DataFrame) -> Floats:
-    passages = rows["passages"].explode()
-    logits = pd.Series(head(_bos(network, list(passages)))[:, 0].tolist(), passages.index)
-    return np.asarray(logits.groupby(level=0, sort=False).max())
 
 
 def _calibrated(

@@ -1,0 +1,51 @@
+"""The ways of looking at a comparison. Only the open tab is computed."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from core import Encoder
+from core.charts import compare as charts
+from core.experiments.compare import Comparison, align, table_of
+from core.model.views import View
+
+from . import display, jobs
+
+
+def show_tabs(comparisons: Sequence[Comparison], pooling: str, view: View, anchor: int) -> None:
+    by_layer, matrix, tokens, table = st.tabs(
+        ["By layer", "All pairs", "Token by token", "Table"], key="compare_tab", bind="query-params"
+    )
+    if by_layer.open:
+        with by_layer:
+            display.chart(charts.cosine_by_layer(comparisons, pooling, anchor), "cosine-by-layer")
+            st.caption(
+                "A cosine of 1 means that two vectors point the same way. Most of that is shared "
+                "by all sentences, so what counts is how far a line stands above the grey band."
+            )
+    elif matrix.open:
+        with matrix:
+            display.chart(charts.cosine_matrices(comparisons[0], view), "cosine-matrix")
+    elif tokens.open:
+        with tokens:
+            _alignment(comparisons[0], view.layer, anchor)
+    else:
+        with table:
+            display.table(table_of(comparisons), "comparison", digits=7)
+
+
+def _alignment(comparison: Comparison, layer: int, anchor: int) -> None:
+    texts, encoder = comparison.texts, Encoder.load(comparison.model)
+    other = st.selectbox(
+        f"Align sentence {anchor + 1} with",
+        [row for row in range(len(texts)) if row != anchor],
+        format_func=lambda row: f"{row + 1} · {texts[row][:80]}",
+    )
+    pair, limit = (texts[anchor], texts[other]), comparison.max_tokens
+    states = jobs.required(
+        "tokens",
+        (encoder.fingerprint, pair, limit),
+        lambda _: [encoder.token_states(text, max_tokens=limit) for text in pair],
+    )
+    display.chart(charts.token_alignment(*align(states, layer)), "token-alignment")
+    st.caption(f"Layer {layer}. A dot marks two tokens that are each other's best match.")
