@@ -178,7 +178,7 @@ def test_calibration_recovers_the_true_probabilities():
 
 
 def test_the_threshold_falls_in_the_gap_between_the_labels():
-    assert best_threshold(np.array([0.1, 0.705, 0.8, 0.9]), np.array([0, 0, 1, 1])) == 0.71
+    assert best_threshold(np.array([0.1, 0.705, 0.8, 0.9]), np.array([0, 0, 1, 1])) == 0.75
 
 
 RECIPE = """

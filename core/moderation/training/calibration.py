@@ -35,8 +35,7 @@ class Calibration:
 
 
 def best_threshold(scores: Floats, labels: Integers) -> float:
-    """The threshold with the best F1, in steps of 0.01; of equal ones, the nearest to 0.5."""
-    candidates = np.array(sorted(range(5, 96), key=lambda percent: abs(percent - 50))) / 100
-    flagged = scores >= candidates[:, None]
-    f1 = 2 * (flagged & (labels == 1)).sum(axis=1) / (flagged.sum(axis=1) + labels.sum())
-    return float(candidates[f1.argmax()])
+    """The threshold with the fewest mistakes, in steps of 0.05; of equals, the nearest to 0.5."""
+    candidates = np.array(sorted(range(5, 100, 5), key=lambda percent: abs(percent - 50))) / 100
+    mistakes = ((scores >= candidates[:, None]) != (labels == 1)).sum(axis=1)
+    return float(candidates[mistakes.argmin()])
