@@ -4,7 +4,7 @@ import threading
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -36,7 +36,6 @@ class LoadedModel:
     def logits(self, sequences: list[TokenIds]) -> Tensor:
         batch = Packed(sequences, self.device)
         classifier: Any = self.classifier
-        logits: Tensor
         if self.card:
             logits = classifier(final_bos(self.backbone, batch))
         elif self.backbone.config.model_type in PACKED_TYPES:
@@ -46,7 +45,7 @@ class LoadedModel:
             logits = classifier.classifier(states if pooler is None else pooler(states))
         else:
             logits = classifier(**batch.padded(self.backbone.config.pad_token_id)).logits
-        return logits
+        return cast(Tensor, logits)
 
 
 _loaded: dict[tuple[Path, torch.device], tuple[object, LoadedModel]] = {}
