@@ -45,7 +45,7 @@ with st.container(horizontal=True, gap="medium"):
     )
     pooling = model.pooling_picker()
     view = model.layer_picker(
-        along(encoder.views(), pooling), View(pooling, encoder.last_layer), "map_layer"
+        along(encoder.views(), pooling), View(pooling, MapPlan.layer), "map_layer"
     )
 
 plan = MapPlan(

@@ -47,7 +47,7 @@ def test_a_middle_layer_finds_translations_and_the_last_prefers_its_own_language
 
 def test_languages_form_islands_at_the_last_layer():
     plan = MapPlan(
-        corpus=CORPORA["starter"], languages=("en", "fr", "ru"), model="xlm-r", samples=40
+        corpus=CORPORA["starter"], languages=("en", "fr", "ru"), model="xlm-r", samples=40, layer=-1
     )
     assert draw_map(plan).separation.observed > 0.8
 
@@ -61,7 +61,7 @@ def test_keyboard_noise_scores_high_but_stands_among_unrelated_pairs():
     ]
     table = compare(encoder, texts).against(reference_for(encoder)).table()
     translation, noise, _ = table.query("pooling == 'mean' and layer == 8").to_dict("records")
-    assert noise["cosine"] > 0.8
+    assert table.query("pooling == 'mean' and layer == 12")["cosine"].min() > 0.95
     assert translation["centred_standing"] > 0.98
     assert noise["centred_cosine"] < translation["centred_cosine"] / 2
 

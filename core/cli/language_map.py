@@ -20,9 +20,7 @@ def language_map(
     model: options.Model = DEFAULT_MODEL,
     samples: Annotated[int | None, Option(min=1, help="For each language. Default: 80.")] = None,
     pooling: Annotated[str, Option(help="mean, bos or pooler.")] = "mean",
-    layer: Annotated[
-        int | None, Option(help="0 is the embedding output. Default: the last.")
-    ] = None,
+    layer: Annotated[int | None, Option(help="0 is the embedding output. Default: 1.")] = None,
     dimensions: Annotated[int, Option(min=2, max=3, help="2 or 3.")] = 2,
     perplexity: Annotated[
         float | None, Option(min=1, help="About how many neighbours t-SNE keeps. Default: 30.")

@@ -26,7 +26,8 @@ class MapPlan:
     samples: int = 80
     """For each language."""
     pooling: str = "mean"
-    layer: int = -1
+    layer: int = 1
+    """Low, because fine-tuning blurs the language islands of the top layers."""
     dimensions: int = 2
     perplexity: float = 30
     max_tokens: int | None = None
