@@ -10,6 +10,7 @@ from core.experiments.compare import Comparison, align, table_of
 from core.model.views import View
 
 from . import display, jobs
+from .chart import show_chart
 
 
 def show_tabs(comparisons: Sequence[Comparison], pooling: str, view: View, anchor: int) -> None:
@@ -18,14 +19,22 @@ def show_tabs(comparisons: Sequence[Comparison], pooling: str, view: View, ancho
     )
     if by_layer.open:
         with by_layer:
-            display.chart(charts.cosine_by_layer(comparisons, pooling, anchor), "cosine-by-layer")
+            show_chart(
+                charts.cosine_by_layer(comparisons, pooling, anchor),
+                "cosine-by-layer",
+                "How alike the sentences are, layer by layer",
+            )
             st.caption(
                 "A cosine of 1 means that two vectors point the same way. Most of that is shared "
                 "by all sentences, so what counts is how far a line stands above the grey band."
             )
     elif matrix.open:
         with matrix:
-            display.chart(charts.cosine_matrices(comparisons[0], view), "cosine-matrix")
+            show_chart(
+                charts.cosine_matrices(comparisons[0], view),
+                "cosine-matrix",
+                "How alike each pair of sentences is",
+            )
     elif tokens.open:
         with tokens:
             _alignment(comparisons[0], view.layer, anchor)
@@ -47,5 +56,7 @@ def _alignment(comparison: Comparison, layer: int, anchor: int) -> None:
         (encoder.fingerprint, pair, limit),
         lambda _: [encoder.token_states(text, max_tokens=limit) for text in pair],
     )
-    display.chart(charts.token_alignment(*align(states, layer)), "token-alignment")
+    show_chart(
+        charts.token_alignment(*align(states, layer)), "token-alignment", "Which tokens match"
+    )
     st.caption(f"Layer {layer}. A dot marks two tokens that are each other's best match.")

@@ -20,6 +20,7 @@ from core.language.tables import (
 from core.progress import Progress, part_of
 
 from . import display, jobs
+from .chart import show_chart
 from .upload import uploaded_messages
 
 _MOST_LINES = 30
@@ -53,7 +54,11 @@ def show_typed() -> None:
         )
     probabilities = detector.probabilities(texts, candidates=candidates)
     display.answer(typed_headline(probabilities))
-    display.chart(charts.candidates(texts, probabilities), "language-candidates")
+    show_chart(
+        charts.candidates(texts, probabilities),
+        "language-candidates",
+        "The likeliest languages of each text",
+    )
     if candidates:
         display.notes(excluded_notes(detector.detect(texts), candidates))
     found = findings(probabilities, with_candidates=True)
@@ -72,7 +77,7 @@ def show_file() -> None:
     )
     display.answer(tally_headline(found["language"], "messages"))
     display.notes([*excluded, *agreement_notes(found, messages.languages)])
-    display.chart(charts.language_counts(found["language"]), "language-counts")
+    show_chart(charts.language_counts(found["language"]), "language-counts", "Messages by language")
     display.table(with_languages(messages.table.frame, found), "languages")
 
 

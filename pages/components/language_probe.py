@@ -7,6 +7,7 @@ from core.experiments.language_headlines import probe_headline
 from core.experiments.language_probe import FEWEST_SENTENCES, ProbePlan, probe_layers
 
 from . import corpus, display, jobs, model
+from .chart import show_chart
 
 _MOST_SENTENCES = 1000
 
@@ -37,9 +38,17 @@ def show() -> None:
         )
     curves, confusions = st.columns([5, 3])
     with curves:
-        display.chart(charts.accuracy_curves(result, view, kept), "probe-accuracy")
+        show_chart(
+            charts.accuracy_curves(result, view, kept),
+            "probe-accuracy",
+            "How well each layer tells the language",
+        )
     with confusions:
-        display.chart(charts.confusion_matrix(result, view, kept), "probe-confusions")
+        show_chart(
+            charts.confusion_matrix(result, view, kept),
+            "probe-confusions",
+            "Which languages are mistaken for which",
+        )
     method = (
         f"A probe is a linear classifier, here fitted on {result.fitted_on:,} texts and scored on "
         f"{result.held_out:,} others. Bands are 95% intervals. The matrix is for the chosen layer "

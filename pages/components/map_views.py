@@ -20,6 +20,7 @@ from core.experiments.maps.tables import with_details, with_typed
 from core.experiments.maps.typed import Dropped, drop_in
 
 from . import display, jobs, map_panel
+from .chart import show_chart
 
 _HEIGHT = 430
 _FADED = "<style>.st-key-language-map, .st-key-map-trust {opacity: 0.35}</style>"
@@ -90,7 +91,7 @@ def film(plan: MapPlan, weights: str, colour: str, join: bool) -> None:
         lambda: film_figure(played, _HEIGHT - 10, colouring=colouring, join=join),
     )
     display.answer(headline)
-    display.chart(figure, "language-film")
+    show_chart(figure, "language-film", "The language map, layer by layer")
     st.caption("Each layer's map grows out of the one before, so that points glide.")
     display.notes(notes)
     _exports(
@@ -108,7 +109,7 @@ def curves(plan: MapPlan, weights: str) -> None:
         return
     headline, figure = headlines.trade_off_headline(measured), trade_off_figure(measured, 380)
     display.answer(headline)
-    display.chart(figure, "language-and-retrieval")
+    show_chart(figure, "language-and-retrieval", "Language against meaning, layer by layer")
     display.notes(measured.notes)
     _exports(
         lambda: measured.table,
@@ -154,14 +155,11 @@ def _selectable(figure: go.Figure, flat: bool) -> list[int]:
     config = {
         "displayModeBar": True,
         "modeBarButtonsToRemove": ["autoScale2d", "resetCameraLastSave3d", "orbitRotation"],
-        "toImageButtonOptions": {"filename": "language-map", "scale": 2},
     }
-    if not flat:
-        st.plotly_chart(figure, key="language-map", config=config)
-        return []
-    event = st.plotly_chart(figure, key="language-map", config=config, on_select="rerun")
-    points = event["selection"]["points"]
-    return rows_at(figure, [(point["curve_number"], point["point_index"]) for point in points])
+    title = "A map of sentences: those that the model finds alike lie close"
+    return rows_at(
+        figure, show_chart(figure, "language-map", title, config=config, selectable=flat)
+    )
 
 
 def _exports(table: Callable[[], pd.DataFrame], page: Callable[[], str], name: str) -> None:

@@ -10,6 +10,7 @@ from core.moderation.examples import OPENING, examples
 from core.moderation.highlights import WORTH_EXPLAINING, highlights
 
 from . import display, jobs, moderate_check_text, moderate_check_versions
+from .chart import show_chart
 
 _MESSAGE = "message-text"
 _MOST_CHARACTERS = 100_000
@@ -77,7 +78,9 @@ def _answer(detector: Detector, threshold: float, message: str) -> None:
     display.answer(
         f"{meaning.verdict(check.score, threshold)}  \n{meaning.meaning(detector, check.score)}"
     )
-    display.chart(score_scale(check.score, threshold), "score")
+    show_chart(
+        score_scale(check.score, threshold), "score", "The message's score beside the threshold"
+    )
     text, about = st.empty(), st.container(gap="xsmall")
     moderate_check_text.show(text, check, None)
     with about:

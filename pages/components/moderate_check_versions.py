@@ -10,6 +10,7 @@ from core.moderation.examples import translations
 from core.moderation.meaning import spread
 
 from . import display, jobs
+from .chart import show_chart
 
 _OWN = "Your own"
 _MOST_VERSIONS = 30
@@ -88,4 +89,5 @@ def _compare(
     if scores is not None:
         # Isolated, so that an Arabic name does not reorder the figures around it.
         st.markdown(spread([f"\u2068{name}\u2069" for name in names], scores, threshold, things))
-        display.chart(version_scores(names, texts, scores, threshold), things)
+        title = f"The scores of the message's {things}"
+        show_chart(version_scores(names, texts, scores, threshold), things, title)

@@ -10,7 +10,7 @@ from core.moderation.review import views
 from core.moderation.review.queue import Review
 from core.moderation.review.thresholds import for_budget, for_precision
 
-from . import display
+from .chart import show_chart
 from .detector import set_threshold
 
 _CURVE_POINTS = 201
@@ -35,7 +35,11 @@ def show_threshold(review: Review, rows: pd.DataFrame, threshold: float) -> None
     with curves:
         st.markdown(f"A threshold of **{threshold:.10g}** {views.effect(rows, threshold)}.")
         cuts = np.union1d(np.linspace(0, 1, _CURVE_POINTS).round(3), [threshold])
-        display.chart(threshold_curves(views.figures(rows, *cuts), threshold), "thresholds")
+        show_chart(
+            threshold_curves(views.figures(rows, *cuts), threshold),
+            "thresholds",
+            "What each threshold would do",
+        )
     with aims:
         _aims(review, rows)
     if 0 < (known := len(views.labelled(rows))) < len(rows):

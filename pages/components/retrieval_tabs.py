@@ -16,6 +16,7 @@ from core.model.names import title_of
 from core.model.views import View
 
 from . import display, model
+from .chart import show_chart
 
 
 def show_tabs(
@@ -29,21 +30,35 @@ def show_tabs(
     )
     if by_layer.open:
         with by_layer:
-            display.chart(charts.accuracy_by_layer(rows), "accuracy-by-layer")
+            show_chart(
+                charts.accuracy_by_layer(rows),
+                "accuracy-by-layer",
+                "How often each layer finds the translation",
+            )
             st.caption("The mean over the language pairs. A band is a typical pair's 95% interval.")
     elif by_pair.open:
         with by_pair:
-            display.chart(charts.accuracy_by_pair(rows), "accuracy-by-pair")
+            show_chart(
+                charts.accuracy_by_pair(rows),
+                "accuracy-by-pair",
+                "How often the translation is found, by language pair",
+            )
     elif by_n.open:
         with by_n:
             view = model.layer_picker(views, peaks(rows)[0].view, "retrieval_layer")
-            display.chart(
-                charts.accuracy_by_negatives(run.by_negatives(view, mixed)), "accuracy-by-n"
+            show_chart(
+                charts.accuracy_by_negatives(run.by_negatives(view, mixed)),
+                "accuracy-by-n",
+                "How often the translation is found as wrong candidates are added",
             )
     elif by_language.open:
         with by_language:
             both = for_views(run.table([negatives], mixed=True), views)
-            display.chart(charts.misses_by_language(both), "misses-by-language")
+            show_chart(
+                charts.misses_by_language(both),
+                "misses-by-language",
+                "Which language the wrong picks are in",
+            )
             st.caption(
                 f"Always with {negatives:,} wrong candidates from each language. If language "
                 "played no part, each bar would split at its mark."
