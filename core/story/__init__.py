@@ -1,0 +1,45 @@
+"""The article's findings, measured on any model. The tour and the report both tell them.
+
+subject = Subject.of("detector")
+for step, finding in findings(subject).items(): ...
+"""
+
+import pandas as pd
+
+from ..progress import Progress, part_of, silent
+from . import store
+from .finding import Finding, Step, Tables
+from .sample import SETTINGS
+from .subject import Subject
+
+__all__ = ["SETTINGS", "STEPS", "Finding", "Step", "Subject", "findings", "kept", "measured"]
+
+STEPS: tuple[Step, ...] = ()
+
+
+def findings(subject: Subject, progress: Progress = silent) -> dict[Step, Finding]:
+    """Every step in order. Those that were measured before load no model."""
+    found = {}
+    for done, step in enumerate(STEPS):
+        stage = part_of(progress, "Measuring the findings", done, len(STEPS))
+        found[step] = step.tell(subject, measured(step, subject, stage))
+    return found
+
+
+def measured(step: Step, subject: Subject, progress: Progress = silent) -> Tables:
+    if (tables := kept(step, subject)) is None:
+        tables = step.measure(subject, progress)
+        columns = {name: table.to_dict("list") for name, table in tables.items()}
+        store.write(_inputs(step, subject), columns)
+    return tables
+
+
+def kept(step: Step, subject: Subject) -> Tables | None:
+    if (tables := store.read(_inputs(step, subject))) is None:
+        return None
+    return {name: pd.DataFrame(columns) for name, columns in tables.items()}
+
+
+def _inputs(step: Step, subject: Subject) -> object:
+    model = subject.content, subject.original, subject.is_original, subject.toxic_label
+    return step.slug, model, step.texts(), SETTINGS

@@ -1,0 +1,116 @@
+"""The model that the story is about, identified by its files alone, so without loading torch."""
+
+import functools
+import json
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..errors import BabelscopeError, operators_concern
+from ..model import hub
+from ..model.encoder import Encoder
+from ..model.names import DEFAULT_MODEL, NAMED_MODELS, location_of
+from ..progress import Progress, silent
+from . import store
+
+_CARD = "detector.json"
+_DECIDING = (".json", ".txt", ".model", ".safetensors")  # configuration, tokenizer and adapter
+_SHAPE = ("model_type", "vocab_size", "hidden_size", "num_hidden_layers")
+_UNTUNED_OF_SHAPE = {
+    ("xlm-roberta", 250_002, 768, 12): "xlm-r",
+    ("bert", 119_547, 768, 12): "mbert",
+}
+
+
+class _NotAtHandError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Subject:
+    model: str
+    content: str
+    """Changes whenever a file does that decides its vectors or scores."""
+    original: str | None
+    """The model that it may have been fine-tuned from, going by its card or its shape."""
+    toxic_label: str | None = None
+    device: str | None = field(default=None, compare=False)
+
+    @classmethod
+    def of(
+        cls,
+        model: str = DEFAULT_MODEL,
+        *,
+        toxic_label: str | None = None,
+        device: str | None = None,
+        progress: Progress = silent,
+    ) -> "Subject":
+        """Downloads the model if it is not on disk, and reports progress only then."""
+        folders = [hub.model_folder(model, progress)]
+        original = None
+        if base := _fields(folders[0] / _CARD).get("base"):
+            folders.append(hub.model_folder(str(base), progress))
+            named = (name for name, each in NAMED_MODELS.items() if each.location == base)
+            original = next(named, str(base))
+        else:
+            config = _fields(folders[0] / hub.CONFIG)
+            for shape, untuned in _UNTUNED_OF_SHAPE.items():
+                if shape == tuple(map(config.get, _SHAPE)):
+                    original = untuned
+        return cls(model, _content(folders), original, toxic_label, device)
+
+    @classmethod
+    def at_hand(cls, model: str, *, toxic_label: str | None = None) -> "Subject | None":
+        """None if it would have to be downloaded first."""
+
+        def refuse(stage: str, done: float, total: float) -> None:
+            raise _NotAtHandError
+
+        with suppress(_NotAtHandError):
+            return cls.of(model, toxic_label=toxic_label, progress=refuse)
+        return None
+
+    @property
+    def phrase(self) -> str:
+        """Its name inside a sentence."""
+        return NAMED_MODELS[self.model].phrase if self.model in NAMED_MODELS else "this model"
+
+    @property
+    def is_original(self) -> bool:
+        return self.original is not None and location_of(self.original) == location_of(self.model)
+
+    def encoder(self, progress: Progress) -> Encoder:
+        return Encoder.load(self.model, device=self.device, progress=progress)
+
+
+def _fields(path: Path) -> dict[str, Any]:
+    """Nothing if it is absent or damaged. Loading the model then says what is wrong."""
+    with suppress(OSError, ValueError, TypeError):
+        return dict(json.loads(path.read_bytes()))
+    return {}
+
+
+@operators_concern("Could not read a model.")
+def _content(folders: list[Path]) -> str:
+    files, stamps = [], []
+    try:
+        for folder in folders:
+            deciding = {path for path in folder.iterdir() if path.suffix in _DECIDING}
+            files += sorted(filter(Path.is_file, deciding.union(hub.weight_files(folder))))
+        for stat in map(Path.stat, files):
+            stamps.append((stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
+        return _digest(tuple(files), tuple(stamps))
+    except OSError as error:
+        raise BabelscopeError(
+            f"Could not read {error.filename} ({error.strerror}). "
+            "Check that it is there and may be read, then try again."
+        ) from error
+
+
+@functools.lru_cache(maxsize=64)
+def _digest(files: tuple[Path, ...], stamps: object) -> str:
+    """Hashing a gigabyte takes seconds, so the result is kept until a file is written to."""
+    if (digest := store.read((files, stamps))) is None:
+        store.write((files, stamps), digest := hub.digest(files))
+    return str(digest)
