@@ -1,6 +1,9 @@
 """Showing a chart, with a way to take it along as a slide."""
 
+import functools
 from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import plotly.graph_objects as go
@@ -15,13 +18,29 @@ def show_chart(
     config: Mapping[str, Any] | None = None,
     selectable: bool = False,
 ) -> list[tuple[int, int]]:
-    """`name` is the chart's key and names its image, which has `title`, as plain text, on top.
+    """`name` is the chart's key. `title`, in plain text, heads its image and names that file.
 
     If it is `selectable`, gives the trace and position of each point that is clicked or lassoed.
     """
-    config = {"toImageButtonOptions": {"filename": name, "scale": 2}, **(config or {})}
-    if not selectable:
-        st.plotly_chart(figure, key=name, config=config)
-        return []
-    event = st.plotly_chart(figure, key=name, config=config, on_select="rerun")
-    return [(point["curve_number"], point["point_index"]) for point in event["selection"]["points"]]
+    config = dict(config or {})
+    config["modeBarButtonsToRemove"] = ["toImage", *config.get("modeBarButtonsToRemove", ())]
+    show = functools.partial(st.plotly_chart, figure, key=name, config=config, alt=title)
+    points = []
+    with st.container(key=f"chart-{name}", gap=None):
+        if selectable:
+            points = show(on_select="rerun")["selection"]["points"]
+        else:
+            show()
+        button = st.components.v2.component("slide_button", **_sources(), isolate_styles=False)
+        button(key=f"slide-{name}", data={"title": title})
+    return [(point["curve_number"], point["point_index"]) for point in points]
+
+
+@functools.cache
+def _sources() -> dict[str, Any]:
+    sources = {
+        kind: Path(__file__).with_suffix(f".{kind}").read_text("utf-8")
+        for kind in ("html", "css", "js")
+    }
+    slide = files("core.charts").joinpath("slide.js").read_text("utf-8")
+    return sources | {"js": slide + sources["js"]}

@@ -1,0 +1,98 @@
+// A chart, as it stands on the screen, as a 16:9 image. The pages and the report both use this.
+
+// In the points of a slide, so a size here is the size that the audience sees.
+const SLIDE = { width: 960, height: 540, margin: 36, leastType: 14 };
+const PIXELS_A_POINT = 4;
+// A web font would be measured, and then be missing from the image.
+const FAMILY = '"Helvetica Neue", Helvetica, Arial, sans-serif';
+
+async function downloadSlide(plot, title, subtitle) {
+  const canvas = await drawSlide(plot, title, subtitle);
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(await new Promise((resolve) => canvas.toBlob(resolve)));
+  link.download = slideName(title);
+  link.click();
+  setTimeout(URL.revokeObjectURL, 60_000, link.href);
+}
+
+function slideName(title) {
+  const words = title.toLowerCase().replace(/['’]/g, "").match(/[\p{L}\p{N}]+/gu) ?? [];
+  return `${["babelscope", ...words.slice(0, 12)].join("-")}.png`;
+}
+
+async function drawSlide(plot, title, subtitle) {
+  const { width, height, margin } = SLIDE;
+  const canvas = document.createElement("canvas");
+  Object.assign(canvas, { width: width * PIXELS_A_POINT, height: height * PIXELS_A_POINT });
+  const pen = canvas.getContext("2d");
+  const ink = getComputedStyle(plot).color;
+  pen.scale(PIXELS_A_POINT, PIXELS_A_POINT);
+  pen.fillStyle = backgroundOf(plot);
+  pen.fillRect(0, 0, width, height);
+
+  pen.fillStyle = ink;
+  let top = margin / 2;
+  for (const [text, weight, size] of [[title, "bold", 24], [subtitle, "normal", 15]]) {
+    pen.font = `${weight} ${size}px ${FAMILY}`;
+    for (const line of wrapped(pen, text, width - 2 * margin)) {
+      top += 1.3 * size;
+      pen.fillText(line, margin, top, width - 2 * margin);
+    }
+    top += margin / 5;
+  }
+
+  // A strip is not stretched over the whole slide, and a long chart shrinks before its rows touch.
+  const room = { width: width - 2 * margin, height: height - top - margin };
+  const drawn = Math.min(room.height, 1.6 * plot.offsetHeight);
+  const shrink = Math.max(1, (0.8 * plot.offsetHeight) / room.height);
+  const picture = new Image();
+  picture.src = await Plotly.toImage(stillOf(plot, ink), {
+    width: room.width * shrink,
+    height: drawn * shrink,
+    scale: PIXELS_A_POINT / shrink,
+  });
+  await picture.decode();
+  pen.drawImage(picture, margin, top + (room.height - drawn) / 2, room.width, drawn);
+
+  Object.assign(pen, { font: `11px ${FAMILY}`, textAlign: "right", globalAlpha: 0.55 });
+  pen.fillText("Babelscope", width - margin, height - margin / 2);
+  return canvas;
+}
+
+// The figure with its zoom, camera and hidden lines, but without its controls.
+function stillOf(plot, ink) {
+  const { updatemenus, sliders, ...layout } = structuredClone(plot.layout);
+  enlargeType(layout);
+  layout.font = { size: SLIDE.leastType, ...layout.font, color: ink, family: FAMILY };
+  const config = { plotGlPixelRatio: PIXELS_A_POINT };
+  return { data: structuredClone(plot.data), layout, config };
+}
+
+function enlargeType(part) {
+  for (const [name, value] of Object.entries(part)) {
+    if (!value || typeof value !== "object") continue;
+    if (name.endsWith("font")) {
+      delete value.family;
+      value.size &&= Math.max(value.size, SLIDE.leastType);
+    }
+    enlargeType(value);
+  }
+}
+
+function backgroundOf(element) {
+  for (; element; element = element.parentElement) {
+    const colour = getComputedStyle(element).backgroundColor;
+    if (colour.startsWith("rgb(")) return colour; // any other is partly transparent
+  }
+  return "white";
+}
+
+function wrapped(pen, text, width) {
+  const lines = [];
+  for (const word of text.match(/\S+/g) ?? []) {
+    const longer = `${lines.at(-1)} ${word}`;
+    if (lines.length && pen.measureText(longer).width <= width) lines[lines.length - 1] = longer;
+    else lines.push(word);
+  }
+  return lines;
+}

@@ -1,0 +1,22 @@
+// The button under a chart. `downloadSlide` is from core/charts/slide.js.
+
+export default function ({ parentElement, data }) {
+  const button = parentElement.querySelector(".slide-button");
+  button.onclick = async () => {
+    const plot = button.closest('[class*="st-key-chart-"]').querySelector(".js-plotly-plot");
+    if (!plot?.layout) return; // not drawn yet
+    button.disabled = true;
+    try {
+      await downloadSlide(plot, data.title, answerAbove(plot));
+    } finally {
+      button.disabled = false;
+    }
+  };
+}
+
+// The page's own sentence about the result, which names the layer and the figures.
+function answerAbove(plot) {
+  const isAbove = (answer) =>
+    answer.offsetParent && answer.compareDocumentPosition(plot) & Node.DOCUMENT_POSITION_FOLLOWING;
+  return [...document.querySelectorAll(".st-key-answer")].findLast(isAbove)?.innerText ?? "";
+}
