@@ -26,6 +26,13 @@ def device() -> str:
     return os.environ.get("BABELSCOPE_DEVICE") or "auto"
 
 
+def half_precision() -> bool:
+    value = os.environ.get("BABELSCOPE_HALF", "").strip()
+    if value not in ("", "0", "1"):
+        raise BabelscopeError(f"BABELSCOPE_HALF is '{value}'. Set it to 1 or 0.")
+    return value == "1"
+
+
 def disk_cache_bytes() -> int:
     return _gigabytes("BABELSCOPE_DISK_CACHE_GB", default=10)
 

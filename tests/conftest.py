@@ -99,9 +99,9 @@ def passes(monkeypatch):
 
     seen, real = [], pooling.pooled_views
 
-    def recording(model, sequences):
+    def recording(model, sequences, **options):
         seen.append(sequences)
-        return real(model, sequences)
+        return real(model, sequences, **options)
 
     monkeypatch.setattr(pooling, "pooled_views", recording)
     return seen

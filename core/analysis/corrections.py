@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from ..arrays import Floats, Vectors
+from .arithmetic import HOST, Matrix, OnHost
 from .geometry import centred, row_blocks, unit
 
 CORRECTIONS = ("centre", "whiten", "csls")
@@ -33,21 +34,21 @@ def corrected(
     return both[: len(sources)], both[len(sources) :]
 
 
-def hubness(candidates: Floats, queries: Floats) -> Floats:
+def hubness(candidates: Matrix, queries: Matrix, on: OnHost = HOST) -> Matrix:
     """For each candidate, its `crowding` by the queries, other than itself."""
-    means = np.empty(len(candidates))
-    for block in row_blocks(len(candidates), len(queries)):
+    means = on.put(np.empty(len(candidates)))
+    for block in row_blocks(len(candidates), len(queries), on.roominess):
         cosines = candidates[block] @ queries.T
         if candidates is queries:
-            np.fill_diagonal(cosines[:, block], -np.inf)
-        means[block] = crowding(cosines, len(queries) - (candidates is queries))
+            diagonal = on.put(np.arange(len(cosines)))
+            cosines[diagonal, diagonal + block.start] = -np.inf
+        means[block] = crowding(cosines, len(queries) - (candidates is queries), on)
     return means
 
 
-def crowding(cosines: Floats, neighbours: int) -> Floats:
+def crowding(cosines: Matrix, neighbours: int, on: OnHost = HOST) -> Matrix:
     """The mean of each row's highest cosines: what CSLS takes off a score, once for each side."""
-    nearest = min(_CSLS_NEIGHBOURS, neighbours)
-    return np.asarray(np.partition(cosines, -nearest, axis=1)[:, -nearest:].mean(axis=1))
+    return on.mean_of_highest(cosines, min(_CSLS_NEIGHBOURS, neighbours))
 
 
 def _whiten(vectors: Floats) -> None:

@@ -29,7 +29,7 @@ def centred(vectors: Vectors | Floats, mean: Floats | None = None) -> Floats:
     return rest
 
 
-def row_blocks(rows: int, columns: int) -> Iterator[slice]:
+def row_blocks(rows: int, columns: int, roominess: int = 1) -> Iterator[slice]:
     """Slices of a rows × columns matrix, small enough that the whole never has to exist."""
-    step = max(1, _BLOCK_CELLS // columns)
+    step = max(1, roominess * _BLOCK_CELLS // columns)
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from ..arrays import Booleans, Floats, Integers, Vectors
+from ..arrays import Floats, Integers, Vectors
+from .arithmetic import HOST, Matrix, OnHost
 from .corrections import corrected, crowding, hubness
 from .geometry import TIE, row_blocks
 from .winners import WinnerTally
@@ -27,12 +28,13 @@ class Rivals:
     best_score: Floats
 
     @classmethod
-    def of(cls, scores: Floats, right: Floats) -> "Rivals":
+    def of(cls, scores: Matrix, right: Floats, on: OnHost) -> "Rivals":
         """Candidates that are not wrong have a score of minus infinity."""
-        better = (scores > right[:, None] + TIE).sum(axis=1)
-        tied = (scores >= right[:, None] - TIE).sum(axis=1) - better
-        count = (scores > -np.inf).sum(axis=1)
-        return cls(count, better, tied, scores.argmax(axis=1), scores.max(axis=1))
+        bar = on.put(right[:, None])
+        better = on.get((scores > bar + TIE).sum(axis=1))
+        tied = on.get((scores >= bar - TIE).sum(axis=1)) - better
+        count = on.get((scores > -np.inf).sum(axis=1))
+        return cls(count, better, tied, on.get(scores.argmax(axis=1)), on.highest(scores))
 
     @classmethod
     def joined(cls, blocks: Sequence["Rivals"]) -> "Rivals":
@@ -57,14 +59,15 @@ class RightAnswers:
 
     def __init__(self, sources: Sequence[str], targets: Sequence[str]) -> None:
         ids, distinct = pd.factorize(pd.Series([*targets, *sources]).str.strip())
-        self._sides = ids.reshape(2, -1)
-        cells = np.tile(self._sides[1], 2), ids
-        self._right = csr_array((np.ones(len(ids), bool), cells), shape=(len(distinct),) * 2)
+        sides, size = ids.reshape(2, -1), len(distinct)
+        self._queries = sides[1]
+        self._right = _marked(np.tile(self._queries, 2), ids, (size, size))
+        self._holders = [_marked(side, np.arange(len(side)), (size, len(side))) for side in sides]
 
-    def among_candidates(self, queries: slice) -> Booleans:
-        """[target or source language, query, candidate]."""
-        right = self._right[self._sides[1][queries]].toarray()
-        return np.stack([right[:, side] for side in self._sides])
+    def among_candidates(self, queries: slice, side: int) -> tuple[Integers, Integers]:
+        """Their rows among these queries, and their columns among targets (0) or sources (1)."""
+        rows, columns = (self._right[self._queries[queries]] @ self._holders[side]).nonzero()
+        return rows.astype(np.int64), columns.astype(np.int64)
 
 
 def rank(
@@ -75,31 +78,36 @@ def rank(
     corrections: Collection[str] = (),
     mixed: bool = False,
     precision: str = "float64",
+    on: OnHost = HOST,
 ) -> Ranking:
     """Row i of `targets` translates row i of `sources`. `mixed` ranks the sources as rivals too."""
     queries, translations = corrected(sources, targets, corrections, precision)
-    pools = [translations, queries][: 1 + mixed]
-    pool_hubness = [hubness(pool, queries) for pool in pools] if "csls" in corrections else []
+    gap = 1 - np.median(np.einsum("ij,ij->i", queries, translations))
+    rounded = bool(queries.dtype == np.float32 and gap < _CROWDED)
+    asking, count = on.put(queries), len(queries)
+    pools = [on.put(translations), asking][: 1 + mixed]
+    pool_hubness = [hubness(pool, asking, on) for pool in pools] if "csls" in corrections else []
 
-    right = np.empty(len(queries))
+    right = np.empty(count)
     rivals: list[list[Rivals]] = [[] for _ in pools]
-    winners = WinnerTally(len(queries) - 1) if mixed else None
+    winners = WinnerTally(count - 1) if mixed else None
     ties = np.random.default_rng(0)
-    for block in row_blocks(len(queries), len(queries)):
-        scores = [queries[block] @ pool.T for pool in pools]
+    for block in row_blocks(count, count, on.roominess):
+        scores = [asking[block] @ pool.T for pool in pools]
         if pool_hubness:
-            own = crowding(scores[0], len(queries))[:, None]
+            own = crowding(scores[0], count, on)[:, None]
             scores = [
                 2 * side - hubs - own for side, hubs in zip(scores, pool_hubness, strict=True)
             ]
-        right[block] = scores[0][:, block].diagonal()
-        for found, wrong, excused in zip(
-            rivals, scores, answers.among_candidates(block), strict=False
-        ):
-            wrong[excused] = -np.inf
-            found.append(Rivals.of(wrong, right[block]))
+        right[block] = on.get(scores[0][:, block].diagonal())
+        for side, wrong in enumerate(scores):
+            wrong[tuple(map(on.put, answers.among_candidates(block, side)))] = -np.inf
+            rivals[side].append(Rivals.of(wrong, right[block], on))
         if winners:
-            winners.add(scores[0] - right[block, None], scores[1] - right[block, None], ties)
-    gap = 1 - np.median(np.einsum("ij,ij->i", queries, translations))
-    rounded = bool(queries.dtype == np.float32 and gap < _CROWDED)
+            target, source = (on.get(side) - right[block, None] for side in scores)
+            winners.add(target, source, ties)
     return Ranking(right, tuple(map(Rivals.joined, rivals)), winners, rounded)
+
+
+def _marked(rows: Integers, columns: Integers, shape: tuple[int, int]) -> "csr_array[np.bool_]":
+    return csr_array((np.ones(len(rows), np.bool_), (rows, columns)), shape=shape)

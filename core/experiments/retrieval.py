@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ..analysis.arithmetic import HOST, OnDevice
 from ..analysis.corrections import FITTING_NOTE
 from ..analysis.ranking import Ranking, RightAnswers, rank
 from ..data.corpora import Corpus
@@ -90,6 +91,8 @@ def _rank_views(
     answers = RightAnswers(sample.sources, sample.targets)
     at_once = max(1, _VECTOR_BYTES // (4 * encoder.width * len(texts)))
     rankings: dict[View, Ranking] = {}
+    depth = max(view.layer for view in views)
+    on = OnDevice(encoder.cuda_device) if encoder.cuda_device else HOST
 
     def report(stage: str, done: float, total: float) -> None:
         # The first group of layers embeds them all, and the others only read the cache.
@@ -98,7 +101,9 @@ def _rank_views(
 
     for start in range(0, len(views), at_once):
         group = views[start : start + at_once]
-        vectors = encoder.embed_views(texts, group, max_tokens=plan.max_tokens, progress=report)
+        vectors = encoder.embed_views(
+            texts, group, depth=depth, max_tokens=plan.max_tokens, progress=report
+        )
         for view, layer in zip(group, vectors.transpose(1, 0, 2), strict=True):
             report("Ranking", 1, 1)
             rankings[view] = rank(
@@ -108,6 +113,7 @@ def _rank_views(
                 corrections=plan.corrections,
                 mixed=plan.mixed,
                 precision=plan.precision,
+                on=on,
             )
         del vectors, layer  # or two groups would be held while the next is read
     return rankings

@@ -81,12 +81,16 @@ class Adapter:
         head.load_state_dict({name: self.tensors[HEAD_PREFIX + name] for name in head.state_dict()})
         return head
 
+    def changed_weights(self) -> list[str]:
+        """Their names in the base model."""
+        layers = (name.removesuffix(".lora_A") for name in self.tensors if name.endswith(".lora_A"))
+        return [f"{layer}.weight" for layer in layers]
+
     def merge_into(self, backbone: nn.Module) -> None:
-        for name, down in self.tensors.items():
-            if name.endswith(".lora_A"):
-                layer = name.removesuffix(".lora_A")
-                weight = backbone.get_parameter(f"{layer}.weight")
-                weight.data = weight.data + self.tensors[f"{layer}.lora_B"] @ down
+        for name in self.changed_weights():
+            layer, weight = name.removesuffix(".weight"), backbone.get_parameter(name)
+            up, down = self.tensors[f"{layer}.lora_B"], self.tensors[f"{layer}.lora_A"]
+            weight.data = weight.data + up @ down
 
 
 def is_adapter(folder: Path) -> bool:

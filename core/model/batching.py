@@ -9,14 +9,13 @@ from ..errors import BabelscopeError
 from ..lanes import in_long_job
 from .devices import is_out_of_memory
 from .tokens import TokenIds
-from .turns import Turns
+from .turns import TURNS
 
 Result = TypeVar("Result")
 
 # Larger batches gain nothing on a CPU, and would keep a typed sentence waiting longer.
 _BATCH_TOKENS = {"cpu": 768, "mps": 4096, "cuda": 16384}
 _TYPED_TOKENS = 2048  # about as much as anyone types or pastes at once
-_TURNS = Turns()
 
 
 class Batcher:
@@ -36,7 +35,7 @@ class Batcher:
             longest = len(sequences[waiting[start]])
             batch = waiting[start : start + max(1, self.batch_tokens // longest)]
             try:
-                with _TURNS.take(urgent=urgent), torch.inference_mode():
+                with TURNS.take(urgent=urgent), torch.inference_mode():
                     result = compute([sequences[i] for i in batch])
             except RuntimeError as error:
                 self._shrink_after(error, len(batch), longest)

@@ -2,10 +2,11 @@
 
 import functools
 import logging
+import os
 import threading
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from .. import settings
 from ..arrays import Vectors
 from ..errors import first_line
 from . import shards
+from .cache_index import CacheIndex
 
 FOLDER = "embeddings"
 _VERSION = 1  # raise it when the same weights and tokens would give other vectors or files
@@ -32,35 +34,47 @@ class EmbeddingCache:
         self._memory: LRUCache[tuple[Path, str], Vectors] = LRUCache(
             memory_bytes, getsizeof=lambda vectors: vectors.nbytes
         )
-        self._places: defaultdict[Path, dict[str, tuple[Path, int]]] = defaultdict(dict)
-        self._indexed: defaultdict[Path, set[Path]] = defaultdict(set)
+        self._indexes: defaultdict[str, CacheIndex] = defaultdict(CacheIndex)
         self._lock = threading.Lock()
         self._warned = False
 
     def refresh(self, model: str) -> None:
         """Take in what earlier runs and other processes have stored, or removed."""
-        folder, stored = self._folder(model), set[Path]()
+        folder, stored = self._folder(model), set[str]()
         with self._lock:
-            with suppress(OSError):
-                stored.update(folder.glob(f"*{shards.SUFFIX}"))
-            if unstored := self._indexed[folder] - stored:
-                self._unindex(folder, unstored - {shard for shard, _ in self._memory})
-            for shard in stored - self._indexed[folder]:
-                self._index(shard, shards.read_keys(shard))
+            index = self._indexes[model]
+            with suppress(OSError), os.scandir(folder) as files:
+                stored.update(file.name for file in files if file.name.endswith(shards.SUFFIX))
+            if unstored := index.views.keys() - stored:
+                index.remove(unstored - {shard.name for shard, _ in self._memory})
+            for name in stored - index.views.keys():
+                index.add(name, *shards.read_contents(folder / name))
 
     def get(
         self, model: str, keys: Sequence[str], views: Sequence[str]
     ) -> Iterator[tuple[list[int], dict[str, Vectors]]]:
         """Yield positions in `keys` with their vectors, shard by shard. Misses are left out."""
-        for shard, (positions, rows) in self._locate(self._folder(model), keys).items():
-            if (found := self._read(shard, views)) is not None:
+        with self._lock:
+            located = self._indexes[model].locate(keys, views)
+        for name, (positions, rows) in located.items():
+            if (found := self._read(self._folder(model) / name, views)) is not None:
                 yield positions, {view: found[view][rows] for view in views}
 
     def put(self, model: str, keys: Sequence[str], views: Mapping[str, Vectors]) -> None:
+        self.hold(model, keys, views)()
+
+    def hold(
+        self, model: str, keys: Sequence[str], views: Mapping[str, Vectors]
+    ) -> Callable[[], None]:
+        """Keep these in memory. Returns the slower call that saves them to disk."""
         shard = self._folder(model) / f"{uuid.uuid4().hex}{shards.SUFFIX}"
         with self._lock:
-            self._index(shard, keys)
-            self._remember(shard, views)
+            self._indexes[model].add(shard.name, keys, views)
+            # Copied, or the last view of a batch to be evicted would keep them all alive.
+            self._remember(shard, {view: vectors.copy() for view, vectors in views.items()})
+        return functools.partial(self._save, shard, keys, views)
+
+    def _save(self, shard: Path, keys: Sequence[str], views: Mapping[str, Vectors]) -> None:
         try:
             self._count(shards.write(shard, keys, views))
         except OSError as error:
@@ -73,28 +87,6 @@ class EmbeddingCache:
 
     def _folder(self, model: str) -> Path:
         return self._root / f"{model}-v{_VERSION}"
-
-    def _locate(self, folder: Path, keys: Sequence[str]) -> dict[Path, tuple[list[int], list[int]]]:
-        located: dict[Path, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-        with self._lock:
-            places = self._places[folder]
-            for position, key in enumerate(keys):
-                if key in places:
-                    shard, row = places[key]
-                    located[shard][0].append(position)
-                    located[shard][1].append(row)
-        return located
-
-    def _index(self, shard: Path, keys: Sequence[str]) -> None:
-        self._indexed[shard.parent].add(shard)
-        self._places[shard.parent].update({key: (shard, row) for row, key in enumerate(keys)})
-
-    def _unindex(self, folder: Path, gone: set[Path]) -> None:
-        """Or the index would grow for as long as a server runs."""
-        if gone:
-            self._indexed[folder] -= gone
-            places = self._places[folder].items()
-            self._places[folder] = {key: place for key, place in places if place[0] not in gone}
 
     def _read(self, shard: Path, views: Sequence[str]) -> dict[str, Vectors] | None:
         with self._lock:
@@ -116,9 +108,10 @@ class EmbeddingCache:
         """A trim measures the folder afresh, so it also counts what other processes wrote."""
         with self._lock:
             self._room -= written
-            if self._room < 0:
-                self._room = self._disk_bytes * _HEADROOM
-                shards.trim(self._root, self._disk_bytes - self._room)
+            if self._room >= 0:
+                return
+            self._room = room = self._disk_bytes * _HEADROOM
+        shards.trim(self._root, self._disk_bytes - room)
 
 
 _cache_for = functools.lru_cache(maxsize=1)(EmbeddingCache)

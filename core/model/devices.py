@@ -18,6 +18,18 @@ def choose_device(wanted: str | None = None) -> torch.device:
     return torch.device(name)
 
 
+def choose_dtype(device: torch.device, half: bool | None = None) -> torch.dtype:
+    """Float32, unless half precision is asked for, here or in the settings."""
+    if not (settings.half_precision() if half is None else half):
+        return torch.float32
+    if device.type == "cpu":
+        raise BabelscopeError(
+            "Half precision needs a GPU, and this runs on the CPU. Unset BABELSCOPE_HALF, "
+            "or leave out half=True."
+        )
+    return torch.float16
+
+
 def describe_device(device: torch.device) -> str:
     if device.type == "cuda":
         return f"{torch.cuda.get_device_name(device)} (CUDA)"

@@ -1,21 +1,18 @@
 """Text in, vectors out. Importing this module does not import torch; loading a model does."""
 
-import hashlib
 import time
 import warnings
-from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 from weakref import WeakValueDictionary
 
-import numpy as np
-
 from ..arrays import Vectors, finite
 from ..errors import BabelscopeError
 from ..progress import Progress, silent
-from .cache import shared_cache
+from .embedding import Embedding
 from .names import DEFAULT_MODEL
 from .tokens import TokenIds, truncated
 from .views import POOLINGS, View
@@ -52,13 +49,17 @@ class Encoder:
         model: str | Path = DEFAULT_MODEL,
         *,
         device: str | None = None,
+        half: bool | None = None,
         progress: Progress = silent,
     ) -> "Encoder":
-        """`model` is `detector`, `xlm-r`, `mbert`, `minilm`, a hub id or a folder."""
+        """`model` is `detector`, `xlm-r`, `mbert`, `minilm`, a hub id or a folder.
+
+        `half` asks a GPU for half precision, as BABELSCOPE_HALF=1 does.
+        """
         progress("Starting PyTorch", 0, 0)
         from .loading import load_model
 
-        loaded = load_model(str(model), device, progress)
+        loaded = load_model(str(model), device, progress, half)
         return cls._instances.setdefault((str(model), id(loaded)), cls(str(model), loaded))
 
     @property
@@ -66,7 +67,13 @@ class Encoder:
         """Where it runs, in words."""
         from .devices import describe_device
 
-        return describe_device(self._model.device)
+        half = self._model.backbone.dtype.itemsize == 2
+        return describe_device(self._model.device) + (", half precision" if half else "")
+
+    @property
+    def cuda_device(self) -> str | None:
+        """Such as `cuda:0`, if it runs on one. Apple's GPUs lack the float64 that ranking needs."""
+        return str(self._model.device) if self._model.device.type == "cuda" else None
 
     @property
     def fingerprint(self) -> str:
@@ -80,7 +87,7 @@ class Encoder:
 
         def timed(sequences: list[TokenIds]) -> float:
             started = time.perf_counter()
-            self._pool(sequences)
+            self._pool(sequences, self.last_layer)
             return len(filler) * len(sequences) / (time.perf_counter() - started)
 
         batcher = self._model.batcher
@@ -98,14 +105,18 @@ class Encoder:
         max_tokens: int | None = None,
         progress: Progress = silent,
     ) -> Vectors:
-        """A float32 array [text, layer, dimension]. Warns if texts are cut at the token limit."""
+        """A float32 array [text, layer, dimension]. Warns if texts are cut at the token limit.
+
+        No layer above the highest of `layers` is run.
+        """
         if isinstance(texts, str):
             raise BabelscopeError("embed takes a list of texts. Put the one text in a list.")
-        texts = list(texts)
-        vectors = self.embed_views(
-            texts, self.views([pooling], layers), max_tokens=max_tokens, progress=progress
-        )
-        for note in self.cut_notes(texts, max_tokens):
+        texts, views = _checked(list(texts)), self.views([pooling], layers)
+        limit = self._model.tokenizer.allowed(max_tokens)
+        pool = partial(self._pool, depth=max(view.layer for view in views))
+        embedding = Embedding(self._model, pool, views, limit)
+        vectors = embedding.run(texts, progress)
+        for note in _cut_notes(embedding.cut, len(texts), limit):
             warnings.warn(note, stacklevel=2)
         return vectors
 
@@ -134,42 +145,17 @@ class Encoder:
         texts: Sequence[str],
         views: Sequence[View],
         *,
+        depth: int | None = None,
         max_tokens: int | None = None,
         progress: Progress = silent,
     ) -> Vectors:
-        """A float32 array [text, view, dimension]. Only texts not yet in the cache are run."""
-        rows_of: dict[TokenIds, list[int]] = {}
-        for row, ids in enumerate(self._tokenize(texts, max_tokens)):
-            rows_of.setdefault(ids, []).append(row)
-        names, cache = [str(view) for view in views], shared_cache()
-        result = np.empty((len(texts), len(views), self.width), np.float32)
+        """A float32 array [text, view, dimension]. Only texts not yet in the cache are run.
 
-        def fill(sequences: Iterable[TokenIds], found: dict[str, Vectors]) -> None:
-            stacked = np.stack([found[name] for name in names], axis=1)
-            for ids, vectors in zip(sequences, stacked, strict=True):
-                result[rows_of.pop(ids)] = vectors
-
-        def fill_from_cache(sequences: list[TokenIds]) -> list[TokenIds]:
-            for positions, found in cache.get(self.fingerprint, _keys(sequences), names):
-                fill((sequences[position] for position in positions), found)
-            return [ids for ids in sequences if ids in rows_of]
-
-        def run(batch: list[TokenIds]) -> int:
-            # Another thread may have embedded these while this one waited for its turn.
-            if new := fill_from_cache(batch):
-                found = self._pool(new)
-                cache.put(self.fingerprint, _keys(new), found)
-                fill(new, found)
-            return sum(map(len, batch))
-
-        cache.refresh(self.fingerprint)
-        missing = fill_from_cache(list(rows_of))
-        done, total = 0, sum(map(len, missing))
-        progress("Embedding", done, total)
-        for _, tokens in self._model.batcher.run(missing, run):
-            done += tokens
-            progress("Embedding", done, total)
-        return result
+        They are run through every layer, for whoever asks for another next, or only to `depth`.
+        """
+        deepest = self.last_layer if depth is None else max(depth, *(view.layer for view in views))
+        pool, limit = partial(self._pool, depth=deepest), self._model.tokenizer.allowed(max_tokens)
+        return Embedding(self._model, pool, views, limit).run(_checked(texts), progress)
 
     def token_states(self, text: str, *, max_tokens: int | None = None) -> TokenStates:
         """Every token at every layer. These are large, so they are not cached."""
@@ -183,25 +169,27 @@ class Encoder:
         """What to tell the user about texts that are past the token limit, if any are."""
         limit = self._model.tokenizer.allowed(max_tokens)
         cut = sum(len(ids) > limit for ids in self._model.tokenizer.encode(texts))
-        verb = "was" if cut == 1 else "were"
-        return [f"{cut:,} of {len(texts):,} texts {verb} cut at {limit} tokens."] if cut else []
+        return _cut_notes(cut, len(texts), limit)
 
     def _tokenize(self, texts: Sequence[str], max_tokens: int | None) -> list[TokenIds]:
-        for position, text in enumerate(texts):
-            if not isinstance(text, str):
-                raise BabelscopeError(
-                    f"Item {position} is {text!r}, not text. Remove it or make it a string."
-                )
         limit = self._model.tokenizer.allowed(max_tokens)
-        return [truncated(ids, limit) for ids in self._model.tokenizer.encode(texts)]
+        return [truncated(ids, limit) for ids in self._model.tokenizer.encode(_checked(texts))]
 
-    def _pool(self, sequences: list[TokenIds]) -> dict[str, Vectors]:
+    def _pool(self, sequences: list[TokenIds], depth: int) -> dict[View, Vectors]:
         from .pooling import pooled_views
 
-        pooled = pooled_views(self._model, sequences)
-        return {str(view): finite(vectors, self.name) for view, vectors in pooled.items()}
+        return pooled_views(self._model, sequences, depth=depth, name=self.name)
 
 
-def _keys(sequences: list[TokenIds]) -> list[str]:
-    """Made of tokens and not text, so that a new token limit re-embeds only what it cuts."""
-    return [hashlib.blake2b(array("i", ids), digest_size=16).hexdigest() for ids in sequences]
+def _checked(texts: Sequence[str]) -> Sequence[str]:
+    for position, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise BabelscopeError(
+                f"Item {position} is {text!r}, not text. Remove it or make it a string."
+            )
+    return texts
+
+
+def _cut_notes(cut: int, texts: int, limit: int) -> list[str]:
+    verb = "was" if cut == 1 else "were"
+    return [f"{cut:,} of {texts:,} texts {verb} cut at {limit} tokens."] if cut else []

@@ -1,55 +1,28 @@
-"""The forward pass, over sequences laid end to end so that no work goes into padding."""
+"""The forward pass over a packed batch."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterator
 from typing import Any
 
 import torch
-from torch import Tensor
-from torch.nn.functional import scaled_dot_product_attention
-from torch.nn.utils.rnn import pad_sequence
+from torch import Tensor, nn
+from torch.nn.functional import pad
 
-from .tokens import TokenIds
+from .packing import Packed
+from .turns import TURNS
 
 # These share BERT's blocks, which we step through ourselves. Other encoders run as published.
 PACKED_TYPES = frozenset({"bert", "camembert", "roberta", "xlm-roberta"})
-
-
-class Packed:
-    """A batch as one long row of tokens. Neighbours of equal length share an attention call."""
-
-    def __init__(self, sequences: Sequence[TokenIds], device: torch.device) -> None:
-        self.runs = [torch.tensor(list(run), device=device) for _, run in groupby(sequences, len)]
-        self.lengths = torch.tensor([len(ids) for ids in sequences], device=device)
-        self.starts = self.lengths.cumsum(0) - self.lengths
-
-    def unpack(self, states: Tensor) -> list[Tensor]:
-        """[token, dimension] as one [sequence, position, dimension] for each run."""
-        parts = torch.split(states, [run.numel() for run in self.runs])
-        return [part.view(*run.shape, -1) for part, run in zip(parts, self.runs, strict=True)]
-
-    def first(self, states: Tensor) -> Tensor:
-        return states[self.starts]
-
-    def mean(self, states: Tensor) -> Tensor:
-        return torch.cat([part.mean(dim=1) for part in self.unpack(states)])
-
-    def padded(self, pad_id: int | None) -> dict[str, Tensor]:
-        """The batch as a transformers model takes it."""
-        rows = [row for run in self.runs for row in run]
-        ids = pad_sequence(rows, batch_first=True, padding_value=pad_id or 0)
-        mask = torch.arange(ids.shape[1], device=ids.device) < self.lengths[:, None]
-        return {"input_ids": ids, "attention_mask": mask.long()}
+_FEW_TOKENS = 256 if torch.backends.mkl.is_available() else 0  # type: ignore[no-untyped-call]
+_VECTOR_WIDTH = 8
 
 
 def hidden_states(backbone: Any, batch: Packed) -> Iterator[Tensor]:
-    """Each layer's [token, dimension] states in turn, from the embedding output upward."""
+    """Each layer's [token, dimension] states in turn. A layer is run only once it is asked for."""
     if backbone.config.model_type not in PACKED_TYPES:
-        inputs = batch.padded(backbone.config.pad_token_id)
-        for states in backbone(**inputs, output_hidden_states=True).hidden_states:
-            yield states[inputs["attention_mask"].bool()]
+        output = backbone(**batch.padded(backbone.config.pad_token_id), output_hidden_states=True)
+        yield from map(batch.unpadded, output.hidden_states)
         return
-    states = _embed(backbone, batch)
+    states = batch.embedded(backbone.embeddings)
     yield states
     for block in backbone.encoder.layer:
         states = _run_block(block, states, batch)
@@ -59,33 +32,39 @@ def hidden_states(backbone: Any, batch: Packed) -> Iterator[Tensor]:
 def final_bos(backbone: Any, batch: Packed) -> Tensor:
     """The last layer at BOS, all that a classifier reads. The top block skips the other tokens."""
     *lower, top = backbone.encoder.layer
-    states = _embed(backbone, batch)
+    states = batch.embedded(backbone.embeddings)
     for block in lower:
         states = _run_block(block, states, batch)
     return _run_block(top, states, batch, bos_only=True)
 
 
-def _embed(backbone: Any, batch: Packed) -> Tensor:
-    return torch.cat([backbone.embeddings(input_ids=run).flatten(0, 1) for run in batch.runs])
-
-
 def _run_block(block: Any, states: Tensor, batch: Packed, *, bos_only: bool = False) -> Tensor:
+    TURNS.give_way()
     attention = block.attention.self
-    keys, values = batch.unpack(attention.key(states)), batch.unpack(attention.value(states))
+    keys, values = _linear(attention.key, states), _linear(attention.value, states)
     if bos_only:
         states = batch.first(states)
-        queries = attention.query(states)[:, None].split([len(run) for run in batch.runs])
-    else:
-        queries = batch.unpack(attention.query(states))
-    heads = attention.num_attention_heads
-    attended = torch.cat([_attend(heads, *run) for run in zip(queries, keys, values, strict=True)])
-    states = block.attention.output(attended, states)
-    output: Tensor = block.output(block.intermediate(states), states)
-    return output
+    queries = _linear(attention.query, states)
+    attended = batch.attended(attention.num_attention_heads, queries, keys, values)
+    states = _added_back(block.attention.output, attended, states)
+
+    TURNS.give_way()
+    widened = block.intermediate.intermediate_act_fn(_linear(block.intermediate.dense, states))
+    return _added_back(block.output, widened, states)
 
 
-def _attend(heads: int, *query_key_value: Tensor) -> Tensor:
-    query, key, value = (
-        torch.unflatten(x, 2, (heads, -1)).transpose(1, 2) for x in query_key_value
-    )
-    return scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2).flatten(0, 1)
+def _added_back(output: Any, found: Tensor, states: Tensor) -> Tensor:
+    normed: Tensor = output.LayerNorm(_linear(output.dense, found).add_(states))
+    return normed
+
+
+def _linear(layer: Any, states: Tensor) -> Tensor:
+    """MKL rearranges its right-hand matrix on every call, which for one sentence takes as long as
+    the product. So few tokens go on the right, in whole vectors, and the weights on the left.
+    """
+    tokens = len(states)
+    if tokens <= _FEW_TOKENS and states.is_cpu and type(layer) is nn.Linear:
+        columns = pad(states, (0, 0, 0, -tokens % _VECTOR_WIDTH)).T
+        return torch.addmm(layer.bias[:, None], layer.weight, columns).T[:tokens]
+    product: Tensor = layer(states)
+    return product

@@ -14,11 +14,13 @@ from ..progress import Progress
 from . import hub, shelf
 from .adapter import WEIGHTS_FILE, Adapter, Card, is_adapter
 from .batching import Batcher
-from .devices import choose_device, is_out_of_memory
-from .forward import PACKED_TYPES, Packed, final_bos
+from .devices import choose_device, choose_dtype, is_out_of_memory
+from .forward import PACKED_TYPES, final_bos
 from .names import location_of, title_of
+from .packing import pack
 from .pretrained import Pretrained, open_pretrained
 from .tokens import TokenIds, Tokenizer
+from .weights import place_weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,7 @@ class LoadedModel:
     batcher: Batcher
 
     def logits(self, sequences: list[TokenIds]) -> Tensor:
-        batch = Packed(sequences, self.device)
+        batch = pack(sequences, self.device)
         classifier: Any = self.classifier
         if self.card:
             logits = classifier(final_bos(self.backbone, batch))
@@ -53,19 +55,22 @@ _locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 _building = threading.Lock()
 
 
-def load_model(name: str, device: str | None, progress: Progress) -> LoadedModel:
+def load_model(
+    name: str, device: str | None, progress: Progress, half: bool | None = None
+) -> LoadedModel:
     """The process's copy of a model, read again only if its files changed or it was let go."""
     with operators_concern(f"Could not load {title_of(name)}."):
         place, location = choose_device(device), location_of(name)
+        dtype = choose_dtype(place, half)
         lock = _locks[location]
         while not lock.acquire(timeout=0.2):
             progress(f"Loading {title_of(name)}", 0, 0)
         try:
             folder = hub.model_folder(name, progress)
-            edition = shelf.Edition.of(location, str(place), folder)
+            edition = shelf.Edition.of(location, f"{place} {dtype}", folder)
             if (model := shelf.take(edition)) is None:
                 shelf.make_room(edition)
-                shelf.keep(edition, model := _read(name, folder, place, progress))
+                shelf.keep(edition, model := _read(name, folder, place, dtype, progress))
             return model
         except OSError as error:
             raise BabelscopeError(
@@ -92,7 +97,9 @@ def open_base(name: str, progress: Progress) -> tuple[Pretrained, Path, Adapter 
         return open_pretrained(adapter.card.base if adapter else name, folder), folder, adapter
 
 
-def _read(name: str, folder: Path, device: torch.device, progress: Progress) -> LoadedModel:
+def _read(
+    name: str, folder: Path, device: torch.device, dtype: torch.dtype, progress: Progress
+) -> LoadedModel:
     base, base_folder, adapter = open_base(name, progress)
     files = [base_folder / hub.CONFIG, *hub.weight_files(base_folder)]
     pooler, classifier = base.pooler, base.classifier
@@ -101,14 +108,16 @@ def _read(name: str, folder: Path, device: torch.device, progress: Progress) -> 
         classifier = adapter.head().requires_grad_(False)
         pooler = classifier.dense
         files.append(folder / WEIGHTS_FILE)
-    # Weights are mapped from their file, which is how the detector and XLM-R share theirs.
-    # The hub never rewrites a file in place. A user may, so theirs are copied.
-    rewritable = device.type == "cpu" and hub.home_of(base_folder) == base_folder
-    modules = nn.ModuleList(filter(None, (base.backbone, classifier)))
-    for weights in (*modules.parameters(), *modules.buffers()) if rewritable else ():
-        weights.data = weights.data.clone()
+    # Weights stay mapped from a file of the hub's, which is never rewritten. A user's may be.
+    copy = hub.home_of(base_folder) == base_folder
+    origin = base_folder, shelf.stamp_of(base_folder)
     try:
-        modules.to(device)
+        if adapter:
+            changed = adapter.changed_weights()
+            place_weights(base.backbone, device, dtype, copy=copy, origin=origin, own=changed)
+            place_weights(classifier, device, dtype, copy=False)
+        else:  # a classifier holds its backbone
+            place_weights(classifier or base.backbone, device, dtype, copy=copy, origin=origin)
     except RuntimeError as error:
         if not is_out_of_memory(error):
             raise
@@ -117,7 +126,7 @@ def _read(name: str, folder: Path, device: torch.device, progress: Progress) -> 
             "or set BABELSCOPE_DEVICE=cpu."
         ) from error
     card = adapter.card if adapter else None
-    fingerprint = hub.digest(files)
+    fingerprint = hub.digest(files) + ("" if dtype == torch.float32 else "-half")
     return LoadedModel(
         base.backbone,
         base.tokenizer,

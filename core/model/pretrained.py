@@ -11,7 +11,8 @@ from torch import nn
 from ..errors import BabelscopeError, first_line
 from . import hub
 from .architecture import not_an_encoder, require_encoder
-from .forward import PACKED_TYPES, Packed, hidden_states
+from .forward import PACKED_TYPES, hidden_states
+from .packing import pack
 from .tokens import Tokenizer
 
 
@@ -71,7 +72,7 @@ def _check_files(name: str, folder: Path) -> None:
 
 def _try_out(backbone: Any, tokenizer: Tokenizer) -> None:
     """Raises unless every layer gives a vector for every token."""
-    batch = Packed(tokenizer.encode(["One sentence, to try it out.", "Two"]), backbone.device)
+    batch = pack(tokenizer.encode(["One sentence, to try it out.", "Two"]), backbone.device)
     for states in hidden_states(backbone, batch):
         batch.mean(states)
 

@@ -25,14 +25,14 @@ def write(path: Path, keys: Sequence[str], views: Mapping[str, Vectors]) -> int:
         return scratch.write_bytes(save(dict(views), {"keys": joined, **checksums}))
 
 
-def read_keys(path: Path) -> list[str]:
-    """The key of each row; none if the file is gone or damaged."""
+def read_contents(path: Path) -> tuple[list[str], list[str]]:
+    """The key of each row, and the views; none if the file is gone or damaged."""
     try:
         with safe_open(path, "numpy") as file:
-            return str(file.metadata()["keys"]).split(",")
+            return str(file.metadata()["keys"]).split(","), file.keys()
     except _DAMAGE:
         discard(path)
-        return []
+        return [], []
 
 
 def read_views(path: Path, views: Sequence[str]) -> dict[str, Vectors] | None:

@@ -13,20 +13,26 @@ from .names import location_of
 if TYPE_CHECKING:
     from .loading import LoadedModel
 
+Stamp = frozenset[tuple[str, int, int, int]]
+
 
 class Edition(NamedTuple):
-    """A model as its files now stand, on one device."""
+    """A model as its files now stand, on one device and in one precision."""
 
     location: str
     device: str
     folder: Path
-    stamp: frozenset[tuple[str, int, int, int]]
+    stamp: Stamp
 
     @classmethod
     def of(cls, location: str, device: str, folder: Path) -> "Edition":
-        files = {path.name: path.stat() for path in folder.iterdir() if path.is_file()}
-        stamp = ((name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in files.items())
-        return cls(location, device, folder, frozenset(stamp))
+        return cls(location, device, folder, stamp_of(folder))
+
+
+def stamp_of(folder: Path) -> Stamp:
+    """Changes whenever one of its files is written to."""
+    files = {path.name: path.stat() for path in folder.iterdir() if path.is_file()}
+    return frozenset((name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in files.items())
 
 
 _kept: OrderedDict[Edition, "LoadedModel"] = OrderedDict()

@@ -71,6 +71,7 @@ class Detector:
         model: str | Path = DEFAULT_MODEL,
         *,
         device: str | None = None,
+        half: bool | None = None,
         toxic_label: str | None = None,
         progress: Progress = silent,
     ) -> "Detector":
@@ -78,7 +79,7 @@ class Detector:
         progress("Starting PyTorch", 0, 0)
         from ..model.loading import load_model
 
-        return cls(str(model), load_model(str(model), device, progress), toxic_label)
+        return cls(str(model), load_model(str(model), device, progress, half), toxic_label)
 
     def score(
         self, texts: Iterable[str | None], *, as_typed: bool = False, progress: Progress = silent
@@ -178,7 +179,7 @@ class Detector:
         return [np.array([scores[passage] for passage in group]) for group in groups]
 
     def _score_passages(self, passages: list[TokenIds]) -> Floats:
-        logits = finite(self._model.logits(passages).cpu().numpy(), self.name)
+        logits = finite(self._model.logits(passages).float().cpu().numpy(), self.name)
         return self._readout.scores(logits.astype(np.float64))
 
 

@@ -17,5 +17,5 @@ def gradient_norms(model: LoadedModel, ids: TokenIds, readout: Readout) -> list[
         [logits] = model.classifier(output.last_hidden_state[:, 0]) if model.card else output.logits
         rude = logits[list(readout.rude)].max() - (logits.mean() if readout.exclusive else 0)
         [gradient] = torch.autograd.grad(rude, output.hidden_states[0])
-    norms: list[float] = gradient[0].norm(dim=1).tolist()
+    norms: list[float] = gradient[0].float().norm(dim=1).tolist()
     return norms

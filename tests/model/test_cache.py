@@ -86,7 +86,7 @@ def test_the_index_forgets_what_is_neither_on_disk_nor_in_memory(tmp_path):
     for value, key in enumerate("abcdef"):
         cache.put("model", [key], vectors(value))
     assert found_in(cache, list("abcdef")) == {"e": 4, "f": 5}
-    assert [list(places) for places in cache._places.values()] == [["e", "f"]]
+    assert list(cache._indexes["model"].places) == ["e", "f"]
 
 
 def test_two_users_of_a_folder_share_their_work_and_its_cap(tmp_path):

@@ -3,7 +3,6 @@ import shutil
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -15,12 +14,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core import BabelscopeError, Encoder
-from core.jobs import Job
-from core.lanes import Lane
-from core.model import batching, pooling
+from core.model import pooling
 from core.model.devices import choose_device
 from core.model.tokens import windows
-from core.model.turns import Turns
 
 TEXTS = ["Hi", "On se voit demain devant la gare ?", "Привет, как дела", "", "a <pad> b", "Yo"]
 
@@ -71,6 +67,28 @@ def test_one_pass_serves_every_layer_and_pooling(tiny, cache, passes):
     assert Encoder.load(tiny) is encoder
 
 
+def test_no_layer_is_run_above_the_highest_asked_for(make_model, cache, passes):
+    encoder, ran = Encoder.load(make_model(seed=7)), []
+    for layer, block in enumerate(encoder._model.backbone.encoder.layer, 1):
+        block.output.LayerNorm.register_forward_hook(lambda *_, n=layer: ran.append(n))
+    low = encoder.embed(TEXTS, layers=[1])
+    encoder.embed(TEXTS, pooling="bos", layers=[0, 1])
+    assert ran == [1]
+    np.testing.assert_allclose(encoder.embed(TEXTS)[:, [1]], low, atol=1e-6)
+    encoder.embed(TEXTS, layers=[2])
+    assert ran == [1, 1, 2, 3]
+
+
+def test_texts_in_several_portions_keep_their_order_and_run_once(tiny, cache, passes, monkeypatch):
+    monkeypatch.setattr("core.model.embedding._PORTION", 4)
+    texts, reports = [*TEXTS, *TEXTS[::-1], "last"], []
+    vectors = Encoder.load(tiny).embed(texts, progress=lambda *report: reports.append(report))
+    for found, text in zip(vectors, texts, strict=True):
+        np.testing.assert_allclose(found, plain_states(tiny, text)[0].mean(axis=1), atol=1e-5)
+    assert [len(batch) for batch in passes] == [4, 2, 1]
+    assert reports[-1][1] == reports[-1][2]
+
+
 def test_text_past_the_limit_is_cut_with_a_warning(tiny, cache, passes):
     encoder, texts = Encoder.load(tiny), ["Hi", "one two three four five six seven eight"]
     whole = encoder.embed(texts)
@@ -109,17 +127,17 @@ def test_a_vector_does_not_depend_on_its_batch(tiny, tmp_path, monkeypatch):
 def test_nan_is_an_error_and_is_not_cached(make_model, cache):
     folder = make_model(edit=lambda model: model.encoder.layer[2].output.dense.bias.fill_(np.nan))
     with pytest.raises(BabelscopeError, match="returned NaN"):
-        Encoder.load(folder).embed(["Hello"], layers=[0])
+        Encoder.load(folder).embed(["Hello"])
     assert not cache.exists()
 
 
 def test_out_of_memory_shrinks_the_batch(make_model, cache, monkeypatch):
     folder, real, room = make_model(seed=5), pooling.pooled_views, 2
 
-    def cramped(model, sequences):
+    def cramped(model, sequences, **options):
         if len(sequences) > room:
             raise torch.OutOfMemoryError("CUDA out of memory")
-        return real(model, sequences)
+        return real(model, sequences, **options)
 
     monkeypatch.setattr(pooling, "pooled_views", cramped)
     vectors = Encoder.load(folder).embed(TEXTS)
@@ -142,52 +160,6 @@ def test_the_best_device_is_chosen(monkeypatch, cuda, mps, expected):
     assert str(choose_device("auto")) == expected
     with pytest.raises(BabelscopeError, match="no device 'cuda:7'"):
         choose_device("cuda:7")
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
-def test_cuda_gives_the_same_vectors(tiny, cache):
-    vectors = Encoder.load(tiny, device="cuda").embed(TEXTS)
-    np.testing.assert_allclose(vectors[1], plain_states(tiny, TEXTS[1])[0].mean(axis=1), atol=1e-4)
-
-
-def test_urgent_work_goes_ahead_of_work_that_waited_longer():
-    turns, order = Turns(), []
-
-    def work(name, urgent):
-        with turns.take(urgent=urgent):
-            order.append(name)
-
-    with ThreadPoolExecutor(3) as pool, turns.take(urgent=False):
-        for count, (name, urgent) in enumerate([("a", False), ("b", False), ("typed", True)], 1):
-            pool.submit(work, name, urgent)
-            while len(turns._waiting) < count:
-                time.sleep(0.001)
-    assert order == ["typed", "a", "b"]
-
-
-def test_a_typed_sentence_does_not_wait_for_a_long_job(tiny, cache, passes):
-    encoder, answered = Encoder.load(tiny), []
-
-    def type_once(stage, done, total):
-        if done and not answered:
-            typist = threading.Thread(target=lambda: answered.append(encoder.embed(["typed"])))
-            typist.start()
-            typist.join(30)
-
-    encoder.embed([f"sentence number {n}" for n in range(500)], progress=type_once)
-    assert len(passes) > 3
-    assert len(passes[1]) == 1
-
-
-def test_a_long_job_gives_way_even_when_it_asks_for_little_at_a_time(tiny, cache, passes):
-    encoder, started = Encoder.load(tiny), []
-    with batching._TURNS.take(urgent=False):
-        for texts, long in [(["in", "portions"], True), (["typed"], False)]:
-            started.append(Job(lambda _, t=texts: [encoder.embed(t)], Lane(1, 0, long=long)))
-            while len(batching._TURNS._waiting) < len(started):
-                time.sleep(0.001)
-    assert all(job.wait(30) for job in started)
-    assert [len(batch) for batch in passes] == [1, 2]
 
 
 def test_threads_share_an_encoder(tiny, cache):

@@ -69,6 +69,14 @@ def test_fine_tuning_changes_the_layers_and_adds_a_pooler(trained, tiny):
     assert "pooler" in tuned.poolings
 
 
+def test_a_detector_and_its_base_hold_their_common_weights_once(trained, tiny):
+    tuned, base = (Encoder.load(name)._model.backbone for name in (trained, tiny))
+    changed = {
+        name for name, held in tuned.named_parameters() if held is not base.get_parameter(name)
+    }
+    assert changed == set(Adapter.read(trained).changed_weights())
+
+
 def test_an_interrupted_run_resumes_to_the_same_weights(
     trained, rows, settings, tmp_path, monkeypatch
 ):

@@ -11,7 +11,8 @@ from torch import Tensor, nn
 
 from ...errors import BabelscopeError
 from ...model.adapter import HEAD_PREFIX, Adapter, Head
-from ...model.forward import PACKED_TYPES, Packed, final_bos
+from ...model.forward import PACKED_TYPES, final_bos
+from ...model.packing import pack
 from ...model.tokens import TokenIds
 
 _ALPHA = 32  # LoRA scales its update by alpha / rank, so one learning rate suits every rank
@@ -47,7 +48,7 @@ class Network(nn.Module):
         return self.head.dense.weight.device
 
     def bos(self, sequences: Sequence[TokenIds]) -> Tensor:
-        return final_bos(self.backbone, Packed(sequences, self.device))
+        return final_bos(self.backbone, pack(sequences, self.device))
 
     def forward(self, sequences: Sequence[TokenIds]) -> Tensor:
         """One logit for each sequence of a training batch."""

@@ -1,0 +1,109 @@
+"""A batch as one long row of tokens, so that no matrix product works on padding."""
+
+from collections.abc import Sequence
+from itertools import chain, groupby
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import scaled_dot_product_attention
+
+from .tokens import TokenIds
+
+
+class Packed:
+    """States are [token, dimension]. Only attention and pooling need to know the sequences.
+
+    They get them as grids of [sequence, position, dimension]. Here one padded grid holds them
+    all, which suits a GPU: it takes the same few calls however many lengths there are.
+    """
+
+    def __init__(self, sequences: Sequence[TokenIds], device: torch.device) -> None:
+        lengths = np.array([len(ids) for ids in sequences])
+        starts, positions = lengths.cumsum() - lengths, np.arange(lengths.max())
+        real = positions < lengths[:, None]
+
+        def put(values: Any) -> Tensor:
+            return torch.as_tensor(values, device=device)
+
+        self._ids = put(np.fromiter(chain.from_iterable(sequences), np.int64))
+        self._starts, self._real = put(starts), put(real)
+        # Worked out here, as selecting by a mask would make the host wait for the device.
+        self._token_at = put(np.where(real, starts[:, None] + positions, 0))
+        self._cell_of = put(np.flatnonzero(real))
+
+    def embedded(self, embeddings: Any) -> Tensor:
+        return self._row([embeddings(input_ids=grid) for grid in self._grids(self._ids)])
+
+    def attended(self, heads: int, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+        """There is a query for each token, or one for each sequence."""
+        key_grids, value_grids = self._grids(keys), self._grids(values)
+        one_each = len(queries) < len(keys)
+        sizes = [len(grid) for grid in key_grids]
+        query_grids = queries[:, None].split(sizes) if one_each else self._grids(queries)
+        grids = [
+            _attend(heads, self._attention_mask(), *query_key_value)
+            for query_key_value in zip(query_grids, key_grids, value_grids, strict=True)
+        ]
+        return torch.cat(grids)[:, 0] if one_each else self._row(grids)
+
+    def first(self, states: Tensor) -> Tensor:
+        return states[self._starts]
+
+    def mean(self, states: Tensor) -> Tensor:
+        real = self._real[:, :, None]
+        return (states[self._token_at] * real).sum(dim=1, dtype=torch.float32) / real.sum(dim=1)
+
+    def padded(self, pad_id: int | None) -> dict[str, Tensor]:
+        """The batch as a transformers model takes it."""
+        ids = self._ids[self._token_at].masked_fill(~self._real, pad_id or 0)
+        return {"input_ids": ids, "attention_mask": self._real.long()}
+
+    def unpadded(self, grid: Tensor) -> Tensor:
+        """What a transformers model gives back, as a row."""
+        return grid.flatten(0, 1)[self._cell_of]
+
+    def _grids(self, row: Tensor) -> list[Tensor]:
+        return [row[self._token_at]]
+
+    def _row(self, grids: list[Tensor]) -> Tensor:
+        return self.unpadded(grids[0])
+
+    def _attention_mask(self) -> Tensor | None:
+        return self._real[:, None, None]
+
+
+class PackedInRuns(Packed):
+    """A grid for each run of equal lengths, which suits a CPU: nothing is copied or masked."""
+
+    def __init__(self, sequences: Sequence[TokenIds], device: torch.device) -> None:
+        super().__init__(sequences, device)
+        self._shapes = [(len(list(run)), length) for length, run in groupby(sequences, len)]
+        self._sizes = [count * length for count, length in self._shapes]
+
+    def mean(self, states: Tensor) -> Tensor:
+        return torch.cat([grid.mean(dim=1, dtype=torch.float32) for grid in self._grids(states)])
+
+    def _grids(self, row: Tensor) -> list[Tensor]:
+        parts = zip(torch.split(row, self._sizes), self._shapes, strict=True)
+        return [torch.unflatten(part, 0, shape) for part, shape in parts]
+
+    def _row(self, grids: list[Tensor]) -> Tensor:
+        rows = [grid.flatten(0, 1) for grid in grids]
+        return rows[0] if len(rows) == 1 else torch.cat(rows)
+
+    def _attention_mask(self) -> None:
+        return None
+
+
+def pack(sequences: Sequence[TokenIds], device: torch.device) -> Packed:
+    return (PackedInRuns if device.type == "cpu" else Packed)(sequences, device)
+
+
+def _attend(heads: int, mask: Tensor | None, *query_key_value: Tensor) -> Tensor:
+    query, key, value = (
+        torch.unflatten(grid.contiguous(), 2, (heads, -1)).transpose(1, 2)
+        for grid in query_key_value
+    )
+    return scaled_dot_product_attention(query, key, value, mask).transpose(1, 2).flatten(2)
