@@ -6,6 +6,8 @@ whether their words could be spelled that way, the others by how common their le
 """
 
 import re
+from collections import Counter
+from itertools import chain
 
 import charset_normalizer
 
@@ -13,6 +15,7 @@ CODE_PAGES = {
     "cp1252": "Western European",
     "cp1250": "Central European",
     "cp1254": "Turkish",
+    "cp1257": "Baltic",
     "mac_roman": "Mac Western",
     "cp850": "DOS Western",
     "cp1251": "Cyrillic",
@@ -28,15 +31,21 @@ CODE_PAGES = {
     "euc_jp": "Japanese",
     "cp949": "Korean",
 }
-# The accented letters of each language, with the commonest code page first: it wins a tie.
-_WESTERN = ("àâæçéèêëîïôœùûü", "äöüß", "áéíñóúüºª", "àáâãçéêíóôõú", "àèéìòù", "åäæéöø", "éèëïóö")
-_ALPHABETS = {
-    "cp1252": _WESTERN,
-    "cp1250": ("ąćęłńóśźż", "áäčďéěíľňóôřšťúůýž", "áéíóöőúüű", "ăâîşţ", "čćđšž", "äöüß"),
-    "cp1254": ("âçğıİîöşûü",),
-    "mac_roman": _WESTERN,
-    "cp850": _WESTERN,
-}
+# The accented letters of each language, by code page, with the commonest first. cp1252 comes twice
+# so that its rarer languages do not win ties against Croatian or Turkish.
+_WESTERN = ("àâæçéèêëîïôœùûü", "äöüß", "áéíñóúüºª", "àáâãçéêíóôú", "àèéìòù", "åäæéöø", "éèëïóö")
+_ICELANDIC, _ESTONIAN = "áæðéíóöøúýþ", "äõöüšž"
+_ALPHABETS = (
+    ("cp1252", _WESTERN),
+    ("cp1250", ("ąćęłńóśźż", "áäčďéěíľňóôřšťúůýž", "áéíóöőúüű", "ăâîşţ", "čćđšž", "äöüß")),
+    ("cp1254", ("âçğıİîöşûü",)),
+    ("cp1252", (*_WESTERN, _ICELANDIC, _ESTONIAN)),
+    ("cp1257", ("ąčęėįšųūž", "āčēģīķļņšūž", _ESTONIAN)),
+    ("mac_roman", _WESTERN),
+    ("cp850", _WESTERN),
+)
+# Where these letters never stand. Icelandic ð is the byte of Turkish ğ, Baltic š and Croatian đ.
+_MISPLACED = re.compile(r"(?<![aáeéiíoóuúyýæöørfg])ð|(?<![aeıioöuü])ğ|.þ")
 # About 7 letters in 10 of real text, and far fewer of text in a wrong code page.
 _COMMON_LETTERS = {
     "cp1251": "оеаинтсрвлкмі",
@@ -55,43 +64,64 @@ _HEAD_START = 0.1  # for cp1251, which is met far more often than the others
 
 
 def guess_code_page(sample: bytes) -> str | None:
-    shares = {page: _spellable_share(sample, page) for page in _ALPHABETS}
-    latin = max(shares, key=shares.__getitem__)
-    if shares[latin] >= _MIN_SPELLABLE:
+    latin, spellable = _likeliest_latin(sample)
+    if spellable >= _MIN_SPELLABLE:
         return latin
     common = {page: _common_share(sample, page) for page in _COMMON_LETTERS}
     common["cp1251"] += _HEAD_START
     if common[other := max(common, key=common.__getitem__)] >= _MIN_COMMON:
         return other
     best = charset_normalizer.from_bytes(sample, cp_isolation=list(CODE_PAGES)).best()
-    if best and best.encoding not in _ALPHABETS:
+    if best and best.encoding not in dict(_ALPHABETS):
         return best.encoding
-    return latin if shares[latin] > 0 or best else None
+    return latin if spellable > 0 or best else None
+
+
+def _likeliest_latin(sample: bytes) -> tuple[str, float]:
+    """The code page that spells the most words, and their share.
+
+    Plain Western European wins a tie. Failing that, the page in which one language spells most.
+    """
+    fits = []
+    for page, alphabets in _ALPHABETS:
+        in_any, in_one = _spellable_shares(sample, page, alphabets)
+        fits.append((page, in_any, (page, alphabets) == _ALPHABETS[0], in_one))
+    return max(fits, key=lambda fit: fit[1:])[:2]
+
+
+def _spellable_shares(sample: bytes, page: str, alphabets: tuple[str, ...]) -> tuple[float, float]:
+    """Of the words, those that any of the alphabets spells, and those that the best one does."""
+    words = _words_beyond_ascii(sample, page)
+    if not words:
+        return (0, 0) if words is None else (1, 1)
+    spellers = [_spellers(word.strip(_AROUND_WORDS), alphabets) for word in words]
+    by_alphabet = Counter(chain.from_iterable(spellers))
+    return sum(map(bool, spellers)) / len(words), max([0, *by_alphabet.values()]) / len(words)
 
 
 def _common_share(sample: bytes, page: str) -> float:
-    try:
-        words = [word for word in _WORD.findall(sample.decode(page)) if not word.isascii()]
-    except UnicodeDecodeError:
-        return 0
+    words = _words_beyond_ascii(sample, page) or []
     # Latin letters with accents, or two bytes of Chinese, come out as wOrDs like tHis.
     letters = "".join(word for word in words if word[1:] == word[1:].lower() or word.isupper())
     return sum(map(letters.lower().count, _COMMON_LETTERS[page])) / max(1, sum(map(len, words)))
 
 
-def _spellable_share(sample: bytes, page: str) -> float:
+def _words_beyond_ascii(sample: bytes, page: str) -> list[str] | None:
+    """None if the code page lacks one of the bytes."""
     try:
-        words = [word for word in _WORD.findall(sample.decode(page)) if not word.isascii()]
+        return [word for word in _WORD.findall(sample.decode(page)) if not word.isascii()]
     except UnicodeDecodeError:
-        return 0
-    spellable = [_is_spellable(word.strip(_AROUND_WORDS), _ALPHABETS[page]) for word in words]
-    return sum(spellable) / len(words) if words else 1
+        return None
 
 
-def _is_spellable(word: str, alphabets: tuple[str, ...]) -> bool:
+def _spellers(word: str, alphabets: tuple[str, ...]) -> list[str]:
+    """The alphabets that could spell a word."""
+    word = word.replace("õe", "oe").replace("ÕE", "OE")  # Portuguese has õ only there
     accented = [letter for letter in word if not letter.isascii()]
     if len(accented) == len(word) > 1:  # another script, in disguise
-        return False
+        return []
+    if _MISPLACED.search(word.lower()):
+        return []
     if not word.isupper() and any(letter.isupper() for letter in word[1:] if letter in accented):
-        return False
-    return any(set(accented) <= {*alphabet, *alphabet.upper()} for alphabet in alphabets)
+        return []
+    return [letters for letters in alphabets if set(accented) <= {*letters, *letters.upper()}]
