@@ -21,7 +21,8 @@ def read(content, name="pairs.csv", columns=None):
     "header",
     [
         "en,fr",
-        "ENG,fra",
+        "ENG,fr",
+        "eng, fra",
         "en-US,fr_FR",
         "eng_Latn,fra_Latn",
         "English, Français",
@@ -29,10 +30,23 @@ def read(content, name="pairs.csv", columns=None):
         "Sentence (English),Sentence (French)",
     ],
 )
-def test_a_column_for_each_language(header):
-    aligned = read(f"{header}\n{ROWS}")
+@pytest.mark.parametrize("name", ["pairs.csv", "pairs.txt", "standard input"])
+def test_a_column_for_each_language(header, name):
+    aligned = read(f"{header}\n{ROWS}", name)
     assert aligned.frame.to_dict("list") == PAIRS
     assert aligned.notes == ()
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_a_text_file_headed_by_three_letter_codes_is_a_table(separator):
+    content = "DEU,spa\nGuten Tag,Buenos días\nDanke,Gracias\n".replace(",", separator)
+    assert list(read(content, "a.txt").frame) == ["de", "es"]
+
+
+@pytest.mark.parametrize("first", ["Hi, Dan", "lol,omg", "cat,run"])
+def test_a_line_of_chat_is_no_header_of_languages(first):
+    lines = [first, "well,no", "yes,please"]
+    assert read("\n".join(lines), "a.txt").frame.to_dict("list") == {"und": lines}
 
 
 @pytest.mark.parametrize(
@@ -150,6 +164,7 @@ def test_an_opus_zip_and_a_workbook_are_told_apart():
     ("content", "message"),
     [
         (f"source,target\n{ROWS}", "'source', 'target'. Name a column.* --columns"),
+        ("en,fr\n", "no sentences in pairs.csv"),
         (f"pt-BR,pt-PT\n{ROWS}", "'pt-BR' and 'pt-PT' of pairs.csv are both Portuguese"),
         ("id,lang,text\n1,en,Hi\n1,en,Bye\n", "Data row 2 .* second English sentence"),
     ],

@@ -53,9 +53,8 @@ def bare(name: str) -> str:
     return re.sub(r"[\s_.\-]+", "", name).casefold()
 
 
-_FAMILIAR = {
-    bare(name) for name in (*TEXT_NAMES, *LABEL_NAMES, *LANGUAGE_NAMES, *ID_NAMES, "en", "English")
-}
+_ENGLISH = ("en", "eng", "English")
+_FAMILIAR = set(map(bare, (*TEXT_NAMES, *LABEL_NAMES, *LANGUAGE_NAMES, *ID_NAMES, *_ENGLISH)))
 
 
 def count_familiar(cells: Collection[str]) -> int:

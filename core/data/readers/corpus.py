@@ -13,7 +13,7 @@ from .archives import member_names
 from .corpus_columns import Roles, checked_roles, guess_roles, role_name
 from .formats import is_workbook, read_table
 from .moses import moses_sides, read_moses
-from .parallel import aligned_from
+from .parallel import aligned_from, no_sentences
 from .source import Source
 from .table import Table
 from .wording import counted, quoted
@@ -56,6 +56,8 @@ def corpus_table(source: Source, expected: Collection[str] = ()) -> Table:
 def corpus_in(source: Source, table: Table, columns: Mapping[str, str] | None) -> OwnFile:
     """For a table that has been read already."""
     name, frame = source.name, table.frame
+    if frame.empty:
+        raise no_sentences(name)
     roles = guess_roles(name, frame) if columns is None else checked_roles(name, frame, columns)
     content = aligned_from(name, table, roles)
     return OwnFile(

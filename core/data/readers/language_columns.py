@@ -1,13 +1,13 @@
-"""Which headers and cells name a language. Nearly every short word is the code of one."""
+"""Which headers name a language. Nearly every short word is the code of one."""
 
 import re
-import unicodedata
+from collections.abc import Sequence
 
 import langcodes
 import pandas as pd
 
 from ...errors import BabelscopeError
-from ..languages import UNDETERMINED, find_language, language_name
+from ..languages import find_language, language_name
 from .columns import TEXT_NAMES
 from .wording import quoted
 
@@ -25,13 +25,6 @@ _SAMPLE_CHARACTERS = 200
 _LETTER = r"[^\W\d_]"
 
 
-def cell_language(cell: str) -> str:
-    """R and spreadsheets write `NA` or `nan` for a gap, and do not mean Nauru or Min Nan."""
-    spelling = unicodedata.normalize("NFKC", cell[:_SAMPLE_CHARACTERS]).strip().removesuffix(".")
-    is_gap = spelling in ("NA", "NaN", "nan")
-    return UNDETERMINED if is_gap else find_language(spelling) or UNDETERMINED
-
-
 def language_columns(name: str, frame: pd.DataFrame) -> dict[str, str]:
     """The header of each language's column, by language code."""
     columns: dict[str, str] = {}
@@ -47,23 +40,38 @@ def language_columns(name: str, frame: pd.DataFrame) -> dict[str, str]:
     return columns
 
 
+def name_languages(headers: Sequence[str]) -> bool:
+    """Whether most of these headers name a language each, beyond doubt and with no cells to see."""
+    if any(header.startswith(" ") for header in headers):
+        return False  # "Hi, Dan" is a sentence
+    named = map(_named_by, headers[:_SAMPLE_CELLS])
+    codes = {code for code, is_sure in filter(None, named) if is_sure}
+    return len(codes) > max(1, len(headers) / 2)
+
+
 def _language_of(header: str, cells: "pd.Series[str]") -> str | None:
+    if (named := _named_by(header)) is None:
+        return None
+    code, is_sure = named
+    sample = cells[cells.str.strip() != ""].head(_SAMPLE_CELLS)
+    filled = sample.str.slice(0, _SAMPLE_CHARACTERS).tolist()
+    return code if _mostly(_LETTER, filled) and (is_sure or _are_sentences(filled)) else None
+
+
+def _named_by(header: str) -> tuple[str, bool] | None:
+    """The language that a header may name, and whether it can hardly mean anything else."""
     header = header.strip()[:_SAMPLE_CHARACTERS]
     decorated = _DECORATED.fullmatch(header)
     spelling = (decorated["after"] or decorated["before"]) if decorated else header
     code = find_language(spelling)
     if code is None or spelling.lower() in _NEVER:
         return None
-    sample = cells[cells.str.strip() != ""].head(_SAMPLE_CELLS)
-    filled = sample.str.slice(0, _SAMPLE_CHARACTERS).tolist()
-    if not _mostly(_LETTER, filled):
-        return None
     if re.split(r"[-_]", spelling.lower())[0] in _DOUBTFUL:
-        return code if _are_sentences(filled) else None
+        return code, False
     if _is_rare(code) and spelling.lower() != language_name(code).lower():
         deliberate = decorated or re.fullmatch(rf"{code}[-_][A-Z][a-z]{{3}}", spelling)
-        return code if deliberate and _are_sentences(filled) else None
-    return code
+        return (code, False) if deliberate else None
+    return code, True
 
 
 def _is_rare(code: str) -> bool:

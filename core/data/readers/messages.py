@@ -1,22 +1,18 @@
 """A file of messages, with their labels and languages where it has them."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
 from ...arrays import Floats
-from ..languages import UNDETERMINED
 from .formats import read_table, stream_table
 from .labels import parse_labels
-from .language_columns import cell_language
+from .language_cells import LanguageCells
 from .message_columns import MessageColumns, choose_columns
 from .source import Source
 from .table import Table
-from .wording import counted, listed
-
-_MAX_REMEMBERED = 1000  # spellings of unknown languages, as the column may hold anything
+from .wording import counted
 
 
 @dataclass(frozen=True)
@@ -54,21 +50,16 @@ def read_messages(
 
 
 def stream_messages(
-    source: Source,
-    *,
-    text_column: str | None = None,
-    label_column: str | None = None,
-    language_column: str | None = None,
-    labelled: bool = False,
+    source: Source, *, text_column: str | None = None, language_column: str | None = None
 ) -> Iterator[Messages]:
     """The rows and notes of `read_messages`, in one or more chunks of up to 1,000 rows.
 
     The file is checked to its end first, so a fault in it is raised by this call, before any work.
     """
-    count, tables = stream_table(source, _named(text_column, label_column, language_column))
+    count, tables = stream_table(source, _named(text_column, language_column))
     first = next(tables)
     columns, notes = choose_columns(
-        source.name, first.frame, text_column, label_column, language_column, labelled
+        source.name, first.frame, text_column, None, language_column, labelled=False
     )
     first = replace(first, notes=(*first.notes, *notes))
     return _chunks(source, chain([first], tables), columns, count)
@@ -89,37 +80,17 @@ def _chunks(
 ) -> Iterator[Messages]:
     fingerprint = hashlib.sha256(f"{source.digest} {columns}".encode()).hexdigest()
     notes = [f"Read {counted(count, 'row')} of {source.name}: {columns.describe()}."]
-    unknown, done = _UnknownLanguages(), 0
+    stated, done = LanguageCells(), 0
     for table in tables:
         frame = table.frame
         done += len(frame)
         notes += table.notes
         labels = parse_labels(source.name, frame[columns.label]) if columns.label else None
-        languages = unknown.codes(frame[columns.language].tolist()) if columns.language else None
+        languages = stated.codes(frame[columns.language].tolist()) if columns.language else None
         if done == count:
-            notes += unknown.notes()
+            notes += stated.notes()
         texts = frame[columns.text].tolist()
         yield Messages(
             table, texts, labels, languages, tuple(notes), columns, source.name, fingerprint, count
         )
         notes = []
-
-
-class _UnknownLanguages:
-    def __init__(self) -> None:
-        self._rows = 0
-        self._spellings: dict[str, None] = {}
-
-    def codes(self, spellings: list[str]) -> list[str]:
-        codes = {}
-        for spelling, rows in Counter(spellings).items():
-            codes[spelling] = cell_language(spelling)
-            if codes[spelling] == UNDETERMINED and spelling.strip() not in ("", UNDETERMINED):
-                self._rows += rows
-                if len(self._spellings) < _MAX_REMEMBERED:
-                    self._spellings[spelling] = None
-        return [codes[spelling] for spelling in spellings]
-
-    def notes(self) -> list[str]:
-        rows, spellings = counted(self._rows, "row"), listed(self._spellings)
-        return [f"Did not recognise the language of {rows}: {spellings}."] if self._rows else []

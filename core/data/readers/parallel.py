@@ -6,9 +6,9 @@ from ...errors import BabelscopeError
 from ..aligned import Aligned
 from ..languages import UNDETERMINED, language_name
 from .corpus_columns import LANGUAGE, PAIR, TEXT, Roles
-from .language_columns import cell_language
+from .language_cells import LanguageCells
 from .table import Table
-from .wording import counted, listed, quoted
+from .wording import listed, quoted
 
 _MAX_CELLS = 50_000_000
 
@@ -22,25 +22,24 @@ def aligned_from(name: str, table: Table, roles: Roles) -> Aligned:
         left_out = [f"Left out the columns with no language's sentences: {listed(others)}."]
         aligned = Aligned(frame, (*table.notes, *left_out * bool(others)))
     if aligned.frame.empty:
-        raise BabelscopeError(f"There are no sentences in {name}. Give a file with some.")
+        raise no_sentences(name)
     return aligned
+
+
+def no_sentences(name: str) -> BabelscopeError:
+    return BabelscopeError(f"There are no sentences in {name}. Give a file with some.")
 
 
 def _from_long_form(name: str, sentences: Aligned) -> Aligned:
     sentences = sentences.without(sentences.frame[TEXT].str.strip() == "", "with no text")
     frame, blank = sentences.frame, pd.Series("", sentences.frame.index, str)
-    spellings = frame.get(LANGUAGE, blank)
-    codes = spellings.map({spelling: cell_language(spelling) for spelling in spellings.unique()})
-    notes = sentences.notes
-    unknown = (codes == UNDETERMINED) & ~spellings.str.strip().isin(["", UNDETERMINED])
-    if unknown.any():
-        notes += (
-            f"Did not recognise the language of {counted(int(unknown.sum()), 'row')}: "
-            f"{listed(list(spellings[unknown].unique()))}.",
-        )
+    stated = LanguageCells()
+    codes = pd.Series(stated.codes(frame.get(LANGUAGE, blank).tolist()), frame.index, str)
     # A sentence of no known language is nobody's translation.
     ids = frame.get(PAIR, blank).str.strip().where(codes != UNDETERMINED, "")
-    sentences = Aligned(frame.assign(**{PAIR: ids, LANGUAGE: codes}), notes)
+    sentences = Aligned(
+        frame.assign(**{PAIR: ids, LANGUAGE: codes}), (*sentences.notes, *stated.notes())
+    )
     sentences = sentences.without(sentences.frame.duplicated() & (ids != ""), "repeated in full")
     return Aligned(_side_by_side(name, sentences.frame), sentences.notes)
 

@@ -9,6 +9,7 @@ from . import limits
 from .columns import TEXT_NAMES, bare, count_familiar
 from .header_signs import are_names
 from .headers import Row, find_header
+from .language_columns import name_languages
 
 _SEPARATORS = ",\t;|"
 _SAMPLE_ROWS = 200
@@ -36,7 +37,8 @@ class Layout:
 
     @property
     def has_named_columns(self) -> bool:
-        return self.familiar > 1 or (self.familiar == 1 and self.regularity > 0.5)
+        is_hinted = self.familiar == 1 or name_languages(self.header.cells)
+        return self.familiar > 1 or (is_hinted and self.regularity > 0.5)
 
     @property
     def is_list(self) -> bool:
