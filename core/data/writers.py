@@ -65,6 +65,11 @@ def _delimited(file: IO[bytes], whole: pd.DataFrame | None, separator: str) -> I
     yield append
 
 
+def excel_holds(rows: int, longest_text: float) -> bool:
+    """`rows` counts the header. A table with no rows may give NaN for its longest text."""
+    return not (rows > _EXCEL_MAX_ROWS or longest_text > _EXCEL_MAX_CHARACTERS)
+
+
 @contextmanager
 def _excel(file: IO[bytes], whole: pd.DataFrame | None) -> Iterator[Append]:
     import openpyxl
@@ -87,7 +92,7 @@ def _excel(file: IO[bytes], whole: pd.DataFrame | None) -> Iterator[Append]:
             for row in (body if count else (header, *body))
         ]
         longest = max((len(v) for row in rows for v in row if isinstance(v, str)), default=0)
-        if count + len(rows) > _EXCEL_MAX_ROWS or longest > _EXCEL_MAX_CHARACTERS:
+        if not excel_holds(count + len(rows), longest):
             raise BabelscopeError(
                 f"Excel holds at most {_EXCEL_MAX_ROWS - 1:,} rows and {_EXCEL_MAX_CHARACTERS:,} "
                 "characters in a cell. Write this table as CSV or Parquet."

@@ -103,6 +103,7 @@ def test_decisions_outlast_a_threshold_and_a_model_and_are_undone_step_by_step(r
     [
         (Filters(), [1, 4, 0, 3, 2]),
         (Filters(words="straße"), [1]),
+        (Filters(words=" NÁ "), [3]),
         (Filters(words="(a+"), [4]),
         (Filters(languages=("en", "fr"), scores=(0.1, 1)), [4, 0]),
         (Filters(state="Flagged"), [1, 4]),
@@ -137,6 +138,20 @@ def test_an_export_resumes_after_a_spreadsheet_has_had_its_way(review):
     rows = again.snapshot(MODEL)
     assert rows["text"].tolist() == DAY["said"][[4, 1, 3]].tolist()
     assert_equal(rows[["toxicity", "decision", "label"]].T, [[0.6, 0.9, 0], [0, NAN, 1], [0, 0, 1]])
+
+
+@pytest.mark.parametrize(
+    "respelt", [str.upper, "{} ".format, lambda h: h.replace("_", " ").title()]
+)
+def test_an_export_resumes_with_its_headers_respelt(review, respelt, tmp_path):
+    review.decide([1], "confirm", MODEL, 0.5)
+    table = stored.exported(review, MODEL, 0.5).rename(columns=respelt)
+    assert stored.is_export(table)
+    (file := tmp_path / "day.csv").write_bytes(table_bytes(table, "csv"))
+    again, _ = resumed(file.read_bytes())
+    kept = ["text", "language", "toxicity", "decision", "label"]
+    pd.testing.assert_frame_equal(again.snapshot(MODEL)[kept], review.snapshot(MODEL)[kept])
+    assert_equal(labelled_file(str(file))[0]["label"], [0, 1, NAN, NAN, 1])
 
 
 @pytest.mark.parametrize(

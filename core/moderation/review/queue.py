@@ -1,10 +1,8 @@
 """A queue of messages under review. It lives in one visitor's memory and nowhere else."""
 
 import hashlib
-import unicodedata
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -15,13 +13,14 @@ from numpy.typing import ArrayLike
 
 from ...arrays import Booleans, Floats, Integers
 from ...data.readers import Messages
+from ...data.searching import Searchable
+from ...data.writers import excel_holds
 from ...progress import Progress, silent
 from ..detector import Detector
 from ..portions import UNDETECTED, LanguageFinder, Pace, Strings, counting_rows, stated_languages
+from .decisions import HARMLESS, RUDE, Decisions
 
-RUDE, HARMLESS = 1.0, 0.0
 Choice = Literal["confirm", "overrule", "rude", "harmless", "clear"]
-_EXCEL_ROWS, _EXCEL_CHARACTERS = 1_048_576, 32_767
 
 
 @dataclass(frozen=True)
@@ -30,52 +29,6 @@ class Scores:
 
     values: Floats
     done: Booleans
-
-
-class Decisions:
-    """Rude or harmless, not right or wrong, so as to mean the same at any threshold or model."""
-
-    def __init__(self, values: Floats) -> None:
-        self.values = values
-        self._saved = values.copy()
-        self._steps: list[tuple[Integers, Floats]] = []
-
-    def set(self, rows: ArrayLike, decisions: ArrayLike) -> None:
-        """One step, however many rows. A step that changes nothing leaves nothing to undo."""
-        rows = np.asarray(rows, dtype=np.int64)
-        before = self.values[rows]
-        self.values[rows] = decisions
-        if (changed := _differ(before, self.values[rows])).any():
-            self._steps.append((rows[changed], before[changed]))
-
-    def undo(self) -> Integers:
-        """Takes back the last step, and returns its rows."""
-        if not self._steps:
-            return np.array([], dtype=np.int64)
-        rows, before = self._steps.pop()
-        self.values[rows] = before
-        return rows
-
-    @property
-    def count(self) -> int:
-        return int((~np.isnan(self.values)).sum())
-
-    @property
-    def last_step(self) -> int:
-        """How many rows `undo` would change."""
-        return len(self._steps[-1][0]) if self._steps else 0
-
-    @property
-    def unsaved(self) -> int:
-        """How many rows differ from the last export."""
-        return int(_differ(self.values, self._saved).sum())
-
-    @contextmanager
-    def saving(self) -> Iterator[None]:
-        """If the block succeeds, the decisions made before it count as exported."""
-        values = self.values.copy()
-        yield
-        self._saved = values
 
 
 @dataclass(eq=False, repr=False)
@@ -111,13 +64,13 @@ class Review:
         return self.rows[self.text_column]
 
     @cached_property
-    def searchable(self) -> "pd.Series[str]":
-        return self.texts.map(folded).astype(str)
+    def searchable(self) -> Searchable:
+        return Searchable(self.texts)
 
     @cached_property
     def fits_excel(self) -> bool:
         longest = max(column.str.len().max() for _, column in self.rows.items())
-        return len(self.rows) < _EXCEL_ROWS and not longest > _EXCEL_CHARACTERS
+        return excel_holds(1 + len(self.rows), longest)
 
     def scores_of(self, model: str) -> Scores:
         if model not in self.scores:
@@ -182,12 +135,3 @@ class Review:
 def model_key(detector: Detector) -> str:
     """Short enough to stand in every row of an export."""
     return hashlib.sha256(detector.fingerprint.encode()).hexdigest()[:12]
-
-
-def folded(text: str) -> str:
-    """Text as a search compares it."""
-    return unicodedata.normalize("NFKC", text).casefold()
-
-
-def _differ(first: Floats, second: Floats) -> Booleans:
-    return np.asarray((first != second) & ~(np.isnan(first) & np.isnan(second)))

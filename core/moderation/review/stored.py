@@ -18,7 +18,8 @@ from ...data.readers.messages import messages_in
 from ...data.readers.wording import counted, listed, quoted
 from ...errors import BabelscopeError
 from ..verdicts import VERDICT_COLUMNS, making_way, verdict_columns, with_columns
-from .queue import HARMLESS, RUDE, Decisions, Review
+from .decisions import HARMLESS, RUDE, Decisions
+from .queue import Review
 
 VERSION = 1
 STAMP, DECISION = "babelscope_review", "decision"
@@ -49,11 +50,13 @@ def exported(review: Review, model: str, threshold: float) -> pd.DataFrame:
 
 
 def is_export(table: pd.DataFrame) -> bool:
-    return STAMP in table and bool(table[STAMP].str.startswith(_STAMP_OPENING).any())
+    header = find_column(table, [STAMP])
+    return header is not None and bool(table[header].str.startswith(_STAMP_OPENING).any())
 
 
 def resumed(name: str, table: pd.DataFrame) -> tuple[Review, Stamp]:
     """The review that `table` is an export of. Scores that cannot be read will be made again."""
+    table = _with_headers_as_exported(name, table)
     stamps = _stamps(name, table)
     stamp = next(iter(stamps.values()))
     rows = table.drop(columns=list(ADDED), errors="ignore")
@@ -98,6 +101,7 @@ def labelled_messages(
             language_column=language_column,
             labelled=True,
         )
+    table = replace(table, frame=_with_headers_as_exported(source.name, table.frame))
     review, stamp = resumed(source.name, table.frame)
     frame, decisions, labels = table.frame, review.decisions.values, review.labels
     text = stamp.renamed.get(stamp.text, stamp.text)
@@ -124,6 +128,16 @@ def labelled_messages(
     messages = messages_in(source, table, columns)
     labels = np.where(decided, decisions, labels)
     return replace(messages, labels=labels, notes=(*messages.notes, note))
+
+
+def _with_headers_as_exported(name: str, table: pd.DataFrame) -> pd.DataFrame:
+    """A database or a BI tool may have changed the case or the spacing of every header."""
+    if STAMP in table:
+        return table
+    table = table.rename(columns={find_column(table, [STAMP]): STAMP})
+    stamp = next(iter(_stamps(name, table).values()))
+    headers = filter(None, (stamp.text, stamp.label, *stamp.renamed.values(), *ADDED))
+    return table.rename(columns={find_column(table, [header]): header for header in headers})
 
 
 def _own_column(name: str, table: pd.DataFrame, asked: str) -> str:

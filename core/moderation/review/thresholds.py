@@ -28,6 +28,11 @@ def sweep(scores: Floats, labels: Floats, thresholds: ArrayLike) -> pd.DataFrame
             "missed": len(rude) - caught,
         }
     )
+    return with_rates(table)
+
+
+def with_rates(table: pd.DataFrame) -> pd.DataFrame:
+    """Adds precision and recall to counts of `caught`, `false_alarms` and `missed`."""
     return table.assign(
         precision=table["caught"] / (table["caught"] + table["false_alarms"]),
         recall=table["caught"] / (table["caught"] + table["missed"]),

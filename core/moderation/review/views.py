@@ -9,8 +9,8 @@ from ...analysis.draws import wilson_interval
 from ...data.languages import language_name
 from ...data.readers.wording import counted
 from ..portions import UNDETECTED
-from .queue import Review, folded
-from .thresholds import sweep
+from .queue import Review
+from .thresholds import sweep, with_rates
 
 ANY_SCORE = (0.0, 1.0)
 STATES = ("All messages", "Flagged", "Undecided", "Decided")
@@ -29,8 +29,8 @@ def matching(
 ) -> pd.DataFrame:
     """Worst first. Rows with no score come last, and ties keep the file's order."""
     kept = pd.Series(True, rows.index)
-    if words := folded(filters.words).strip():
-        kept &= review.searchable.str.contains(words, regex=False)
+    if filters.words.strip():
+        kept &= review.searchable.holding(filters.words)
     if filters.languages:
         kept &= rows["language"].isin(filters.languages)
     if filters.scores != ANY_SCORE:
@@ -77,10 +77,7 @@ def by_language(rows: pd.DataFrame, threshold: float) -> pd.DataFrame:
     table.insert(3, "share_flagged", table["flagged"] / table["messages"])
     if not table["labelled"].any():
         return table.drop(columns=["labelled", "caught", "false_alarms", "missed"])
-    return table.assign(
-        precision=table["caught"] / (table["caught"] + table["false_alarms"]),
-        recall=table["caught"] / (table["caught"] + table["missed"]),
-    )
+    return with_rates(table)
 
 
 def queue_headline(rows: pd.DataFrame, threshold: float) -> str:
