@@ -14,7 +14,7 @@ from core.data.aligned import Aligned
 from core.data.corpora import CORPORA, Tatoeba, starter_sentences
 from core.data.families import OTHER, family_of
 from core.data.readers import open_corpus
-from core.experiments.maps import drawing
+from core.experiments.maps import drawing, vectors
 from core.experiments.maps.colours import colour_by
 from core.experiments.maps.drawing import MapPlan, draw_map
 from core.experiments.maps.headlines import dropped_headline, map_headline, trust_line
@@ -149,8 +149,8 @@ def test_one_sentence_many_times_is_one_explained_point(plan, own):
 
 def test_a_large_map_runs_only_the_layers_it_needs_for_the_same_vectors(plan, monkeypatch, cache):
     whole = draw_map(plan)
-    monkeypatch.setattr(drawing, "_LARGE", 10)
-    monkeypatch.setattr(drawing, "_PORTION", 16)
+    monkeypatch.setattr(vectors, "_LARGE", 10)
+    monkeypatch.setattr(vectors, "_PORTION", 16)
     blocks = Encoder.load(plan.model)._model.backbone.encoder.layer
     monkeypatch.setattr(blocks[1].output, "forward", None)
     np.testing.assert_allclose(draw_map(plan).space.points, whole.space.points, atol=1e-6)

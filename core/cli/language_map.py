@@ -1,30 +1,13 @@
 """`babelscope map`."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from ..errors import BabelscopeError
-from ..files import atomic_path
 from ..model.names import DEFAULT_MODEL
-from ..progress import Progress
 from . import options
 from .console import say, showing_progress
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from ..experiments.maps.plan import MapPlan
-
-
-@dataclass(frozen=True)
-class _Outcome:
-    table: "pd.DataFrame"
-    page: Callable[[], str]
-    lines: list[str]
 
 
 def language_map(
@@ -76,18 +59,22 @@ def language_map(
     output: options.Output = None,
 ) -> None:
     """Map sentences: coordinates, or a page that opens offline if --output ends in .html."""
-    from ..data.export import check_output, write_table
+    from ..data.export import check_output, check_writable, write_file, write_table
     from ..data.languages import UNDETERMINED, language_code
     from ..data.readers import open_corpus
     from ..experiments.maps.colours import checked_colouring
     from ..experiments.maps.labels import with_languages
     from ..experiments.maps.plan import MapPlan, usual_languages
+    from . import map_outcomes
 
     if play + by_layer + bool(add) > 1:
         raise BabelscopeError("--play, --by-layer and --add do not go together. Give one of them.")
     checked_colouring(colour)
     page = output if output and output.suffix.lower() == ".html" else None
-    check_output(page.with_suffix(".csv") if page else output)
+    if page:
+        check_writable(page)
+    else:
+        check_output(output)
     names, roles = options.names_or_paths(corpus) or ("starter",), options.column_roles(columns)
     codes = [w if w == UNDETERMINED else language_code(w) for w in options.words(languages)]
     with showing_progress() as progress:
@@ -111,80 +98,13 @@ def language_map(
         )
         say(*(each.notice for each in plan.corpora))
         if by_layer:
-            outcome = _by_layer(plan, progress)
+            outcome = map_outcomes.by_layer(plan, progress)
         elif play:
-            outcome = _film(plan, colour, join, progress)
+            outcome = map_outcomes.film(plan, colour, join, progress)
         else:
-            outcome = _map(plan, colour, join, add or [], progress)
-    say(*(line.replace("**", "") for line in outcome.lines[:1]), *outcome.lines[1:])
+            outcome = map_outcomes.still(plan, colour, join, add or [], progress)
+    say(outcome.headline.replace("**", ""), *outcome.notes)
     if page:
-        _write_page(outcome.page(), page)
+        write_file(outcome.page().encode(), page)
     else:
         write_table(outcome.table, output)
-
-
-def _map(plan: "MapPlan", colour: str, join: bool, add: list[str], progress: Progress) -> _Outcome:
-    from ..charts.language_map import map_figure
-    from ..charts.map_page import map_page
-    from ..experiments.maps.colours import colour_by
-    from ..experiments.maps.drawing import draw_map
-    from ..experiments.maps.headlines import map_headline, trust_line
-    from ..experiments.maps.tables import with_details, with_typed
-    from ..experiments.maps.typed import drop_in
-
-    drawn = draw_map(plan, progress)
-    colouring = colour_by(colour, drawn.sentences, plan, progress)
-    dropped = drop_in(drawn, dict.fromkeys(add), progress)
-    notes = [*drawn.notes, *colouring.notes, *(note for each in dropped for note in each.notes)]
-    return _Outcome(
-        with_typed(with_details(drawn, colouring, join=join), dropped),
-        lambda: map_page(
-            drawn, map_figure(drawn, colouring=colouring, join=join, dropped=dropped), colouring
-        ),
-        [map_headline(drawn, colouring), trust_line(drawn), *notes],
-    )
-
-
-def _film(plan: "MapPlan", colour: str, join: bool, progress: Progress) -> _Outcome:
-    from ..charts.map_layers import film_figure
-    from ..charts.map_page import offline_page
-    from ..experiments.maps.colours import colour_by
-    from ..experiments.maps.headlines import film_headline
-    from ..experiments.maps.layers import play_layers
-    from ..experiments.maps.tables import with_details
-
-    film = play_layers(plan, progress)
-    colouring = colour_by(colour, film.sentences, plan, progress)
-    headline, notes = film_headline(film), [*film.notes, *colouring.notes]
-    return _Outcome(
-        with_details(film, colouring, join=join),
-        lambda: offline_page(
-            film_figure(film, colouring=colouring, join=join), headline, plan, notes
-        ),
-        [headline, *notes],
-    )
-
-
-def _by_layer(plan: "MapPlan", progress: Progress) -> _Outcome:
-    from ..charts.map_layers import trade_off_figure
-    from ..charts.map_page import offline_page
-    from ..experiments.maps.headlines import trade_off_headline
-    from ..experiments.maps.layers import trade_off
-
-    curves = trade_off(plan, progress)
-    headline = trade_off_headline(curves)
-    return _Outcome(
-        curves.table,
-        lambda: offline_page(trade_off_figure(curves), headline, plan, curves.notes),
-        [headline, *curves.notes],
-    )
-
-
-def _write_page(html: str, path: Path) -> None:
-    try:
-        with atomic_path(path) as scratch:
-            scratch.write_text(html, encoding="utf-8")
-    except OSError as error:
-        raise BabelscopeError(
-            f"Cannot write {path} ({error.strerror}). Choose another place with --output."
-        ) from error

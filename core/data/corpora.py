@@ -35,6 +35,11 @@ class Corpus(ABC):
     def notice(self) -> str:
         return f"{self.title}: {self.terms}"
 
+    @property
+    def is_built_in(self) -> bool:
+        """Its sentences are public, and a sample of them will do."""
+        return self in CORPORA.values()
+
     @abstractmethod
     def _read(self, languages: Sequence[str], progress: Progress) -> Aligned: ...
 

@@ -42,7 +42,11 @@ def write_table(frame: pd.DataFrame, path: Path | None) -> None:
             writer.write(frame)
         return
     check_output(path)
-    content = table_bytes(frame, _format_of(path))
+    write_file(table_bytes(frame, _format_of(path)), path)
+
+
+def write_file(content: bytes, path: Path) -> None:
+    """It appears whole or not at all."""
     with _writing(path), atomic_path(path) as scratch:
         scratch.write_bytes(content)
 
@@ -136,6 +140,10 @@ def check_output(path: Path | None) -> None:
         raise BabelscopeError(
             f"Cannot tell a format from the name {path}. End it in one of: .{', .'.join(FORMATS)}."
         )
+    check_writable(path)
+
+
+def check_writable(path: Path) -> None:
     try:
         folder = next(parent for parent in path.absolute().parents if parent.exists())
         if path.is_dir():

@@ -12,20 +12,19 @@ from ...analysis.projection import Projection, project
 from ...analysis.projection_methods import STAGE
 from ...arrays import Floats, Integers, Vectors
 from ...data.languages import language_name
+from ...data.searching import Searchable
 from ...isolation import isolated
 from ...model.encoder import Encoder
-from ...model.uncached import embed_uncached
 from ...model.views import View
-from ...progress import Progress, part_of, silent
+from ...progress import Progress, silent
 from .plan import MapPlan
 from .sample import sample_sentences
-from .store import Arrays, remembered, remembered_projection
+from .store import remembered_projection
+from .vectors import embedded
 
 __all__ = ["AXES", "LanguageMap", "MapPlan", "draw_map", "map_of"]
 
 AXES = ("x", "y", "z")
-_LARGE = 10_000  # sentences, from which an early layer is embedded without the later ones
-_PORTION = 4000
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +55,7 @@ class LanguageMap:
 
     def search(self, words: str) -> Integers:
         """The rows that hold these words, whatever their case and accents."""
-        [wanted] = _folded(pd.Series([words.strip()]))
-        return np.flatnonzero(self._searchable.str.contains(wanted, regex=False) & bool(wanted))
+        return np.flatnonzero(self._searchable.holding(words) & bool(words.strip()))
 
     def neighbours(self, row: int, count: int = 8) -> pd.DataFrame:
         """The sentences nearest to this one in the full vectors, with their `cosine`."""
@@ -69,8 +67,8 @@ class LanguageMap:
         return found.assign(cosine=self.space.cosines(point, rows))
 
     @cached_property
-    def _searchable(self) -> "pd.Series[str]":
-        return _folded(self.sentences["text"])
+    def _searchable(self) -> Searchable:
+        return Searchable(self.sentences["text"])
 
 
 def draw_map(plan: MapPlan, progress: Progress = silent) -> LanguageMap:
@@ -93,7 +91,7 @@ def map_of(
     """One view of sentences that are already chosen, grown out of the map `start` if given."""
     texts, languages = sentences["text"].tolist(), sentences["language"].tolist()
     space = Space.of(
-        _embedded(encoder, texts, view, plan.max_tokens, progress),
+        embedded(encoder, texts, view, plan.max_tokens, progress),
         languages,
         remove_language=plan.remove_language,
     )
@@ -115,26 +113,6 @@ def map_of(
     return LanguageMap(plan, view, sentences, space, projection, all_notes)
 
 
-def _embedded(
-    encoder: Encoder, texts: list[str], view: View, max_tokens: int | None, progress: Progress
-) -> Vectors:
-    if len(texts) < _LARGE or view.layer > encoder.last_layer // 3:
-        return encoder.embed_views(texts, [view], max_tokens=max_tokens, progress=progress)[:, 0]
-
-    # Cached in a few large portions. Thousands of small ones would fragment the heap by gigabytes.
-    def embed(start: int, portion: list[str]) -> Arrays:
-        step = part_of(progress, "Embedding", start / _PORTION, -(-len(texts) // _PORTION))
-        return {"vectors": embed_uncached(encoder, portion, view, max_tokens, step)}
-
-    vectors = np.empty((len(texts), encoder.width), np.float32)
-    for start in range(0, len(texts), _PORTION):
-        portion = texts[start : start + _PORTION]
-        inputs = encoder.fingerprint, view, portion, max_tokens
-        kept = remembered(inputs, partial(embed, start, portion), on_disk=True)
-        vectors[start : start + _PORTION] = kept["vectors"]
-    return vectors
-
-
 def _mean_notes(space: Space, languages: list[str]) -> list[str]:
     rare = [code for code in dict.fromkeys(languages) if code not in space.language_means]
     if space.overall_mean is None or not rare:
@@ -143,9 +121,3 @@ def _mean_notes(space: Space, languages: list[str]) -> list[str]:
         f"With fewer than {FEWEST_FOR_MEAN} sentences to average, the whole map's mean was "
         f"subtracted from: {', '.join(map(language_name, rare))}."
     ]
-
-
-def _folded(texts: "pd.Series[str]") -> "pd.Series[str]":
-    """Recomposed at the end, or 나 would be part of 날. The offline page's `fold` does the same."""
-    bare = texts.str.normalize("NFKD").str.replace("[\u0300-\u036f]", "", regex=True)
-    return bare.str.casefold().str.replace("ı", "i").str.normalize("NFC")

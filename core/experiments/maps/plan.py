@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ...analysis.projection import METHODS
-from ...data.corpora import CORPORA, Corpus
+from ...data.corpora import Corpus
 from ...errors import BabelscopeError
 from ...model.names import DEFAULT_MODEL
 
@@ -46,7 +46,7 @@ class MapPlan:
     @property
     def public(self) -> bool:
         """Whether every sentence is from a built-in corpus, so that results may go to disk."""
-        return all(corpus in CORPORA.values() for corpus in self.corpora)
+        return all(corpus.is_built_in for corpus in self.corpora)
 
 
 def languages_of(corpora: Sequence[Corpus]) -> tuple[str, ...]:
@@ -56,8 +56,7 @@ def languages_of(corpora: Sequence[Corpus]) -> tuple[str, ...]:
 def usual_languages(corpora: Sequence[Corpus]) -> tuple[str, ...]:
     """The article's six of a built-in corpus, and as many of a user's as have distinct colours."""
     each = (
-        corpus.usual_languages() if corpus in CORPORA.values() else _commonest(corpus)
-        for corpus in corpora
+        corpus.usual_languages() if corpus.is_built_in else _commonest(corpus) for corpus in corpora
     )
     return tuple(dict.fromkeys(code for codes in each for code in codes))
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Integers
-from ...data.corpora import CORPORA, AgainstEnglish, Corpus, Starter, starter_sentences
+from ...data.corpora import AgainstEnglish, Corpus, Starter, starter_sentences
 from ...data.languages import language_name
 from ...errors import BabelscopeError
 from ...progress import Progress
@@ -32,7 +32,7 @@ def sample_sentences(plan: MapPlan, progress: Progress) -> tuple[pd.DataFrame, l
         raise BabelscopeError("A map needs at least 2 sentences. Add languages or samples.")
     sample = pd.concat(samples, ignore_index=True)
     for source, corpus in enumerate(plan.corpora):
-        if corpus not in CORPORA.values():
+        if not corpus.is_built_in:
             used, held = (int((rows["source"] == source).sum()) for rows in (sample, pool))
             notes += _left_out(corpus, plan, used, held)
         notes += _few_translations(corpus, plan)

@@ -1,0 +1,66 @@
+"""The three things that `babelscope map` can make, each as a table and as a page."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ..charts.language_map import map_figure
+from ..charts.map_layers import film_figure, trade_off_figure
+from ..charts.map_page import map_page, offline_page
+from ..experiments.maps.colours import colour_by
+from ..experiments.maps.drawing import draw_map
+from ..experiments.maps.headlines import film_headline, map_headline, trade_off_headline, trust_line
+from ..experiments.maps.layers import play_layers, trade_off
+from ..experiments.maps.plan import MapPlan
+from ..experiments.maps.tables import with_details, with_typed
+from ..experiments.maps.typed import drop_in
+from ..progress import Progress
+
+
+@dataclass(frozen=True)
+class Outcome:
+    table: pd.DataFrame
+    page: Callable[[], str]
+    headline: str
+    notes: Sequence[str]
+
+
+def still(plan: MapPlan, colour: str, join: bool, add: list[str], progress: Progress) -> Outcome:
+    drawn = draw_map(plan, progress)
+    colouring = colour_by(colour, drawn.sentences, plan, progress)
+    dropped = drop_in(drawn, dict.fromkeys(add), progress)
+    notes = [*drawn.notes, *colouring.notes, *(note for each in dropped for note in each.notes)]
+    return Outcome(
+        with_typed(with_details(drawn, colouring, join=join), dropped),
+        lambda: map_page(
+            drawn, map_figure(drawn, colouring=colouring, join=join, dropped=dropped), colouring
+        ),
+        map_headline(drawn, colouring),
+        [trust_line(drawn), *notes],
+    )
+
+
+def film(plan: MapPlan, colour: str, join: bool, progress: Progress) -> Outcome:
+    played = play_layers(plan, progress)
+    colouring = colour_by(colour, played.sentences, plan, progress)
+    headline, notes = film_headline(played), [*played.notes, *colouring.notes]
+    return Outcome(
+        with_details(played, colouring, join=join),
+        lambda: offline_page(
+            film_figure(played, colouring=colouring, join=join), headline, plan, notes
+        ),
+        headline,
+        notes,
+    )
+
+
+def by_layer(plan: MapPlan, progress: Progress) -> Outcome:
+    curves = trade_off(plan, progress)
+    headline = trade_off_headline(curves)
+    return Outcome(
+        curves.table,
+        lambda: offline_page(trade_off_figure(curves), headline, plan, curves.notes),
+        headline,
+        curves.notes,
+    )
