@@ -52,6 +52,9 @@ def app(
 
 def _check_settings() -> None:
     """So that the operator meets a mistake before a visitor does."""
+    settings.half_precision()
+    settings.disk_cache_bytes()
+    settings.memory_cache_bytes()
     settings.most_loaded_models()
     settings.most_running_jobs()
     settings.most_waiting_jobs()
