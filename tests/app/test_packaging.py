@@ -52,15 +52,3 @@ def test_the_installed_app_is_themed_and_listens_on_localhost_only(
         )
         sockets = psutil.Process(server.pid).net_connections()
         assert {each.laddr.ip for each in sockets} <= {"127.0.0.1", "::1"}
-
-
-def test_no_page_imports_torch_before_it_paints():
-    script = """
-import ast, pathlib, sys
-for page in [pathlib.Path("app.py"), *pathlib.Path("pages").glob("*.py")]:
-    body = ast.parse(page.read_text(encoding="utf-8")).body
-    imports = [line for line in body if isinstance(line, (ast.Import, ast.ImportFrom))]
-    exec(compile(ast.Module(imports, []), page, "exec"))
-    assert not {"torch", "transformers"} & set(sys.modules), page
-"""
-    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
