@@ -1,6 +1,5 @@
 """The real models, by name. The first run downloads them."""
 
-import re
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +15,6 @@ from core.experiments.retrieval import run_retrieval
 from core.experiments.retrieval_plan import RetrievalPlan
 from core.model.names import NAMED_MODELS
 from core.moderation.datasets import behaviour_suite
-
-ROOT = Path(__file__).parents[1]
 
 
 def test_xlm_r_equals_plain_transformers_alone_and_beside_a_long_text():
@@ -88,11 +85,3 @@ def test_an_insult_at_the_end_of_a_long_message_is_found():
 def test_the_shipped_detector_is_small():
     folder = Path(NAMED_MODELS["detector"].location)
     assert sum(file.stat().st_size for file in folder.iterdir()) < 15_000_000
-
-
-def test_the_python_examples_in_the_docs_run():
-    page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
-    examples = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    assert examples
-    for example in examples:
-        exec(example.replace("from babelscope.core", "from core"), {})

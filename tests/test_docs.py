@@ -1,0 +1,192 @@
+"""The manual's examples, taken from its pages and run; and its names and links, checked."""
+
+import re
+import shlex
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import typer
+
+from core import Detector
+from core.cli import cli
+from core.data.aligned import Aligned
+from core.data.corpora import CORPORA, Published, starter_sentences
+from core.data.export import write_table
+from core.data.readers import Source, read_messages, read_table
+from core.language.vocabulary import Vocabulary
+from core.model.names import NAMED_MODELS
+from core.moderation.review import stored
+from core.moderation.review.queue import Review, model_key
+from core.moderation.training.examples import prepare_examples
+from core.moderation.training.run import train
+from core.moderation.training.settings import TrainingSettings
+from core.progress import silent
+
+ROOT = Path(__file__).parents[1]
+PAGES = {page.name: page for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
+COMMANDS = typer.main.get_command(cli).commands
+FENCE = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+# Added after an example's own options, to keep it short.
+SMALLER = {"map": ["--samples=6"], "retrieval": ["--samples=20"], "train": ["--epochs=1"]}
+# A server never ends, a report has tests of its own, and the recipe's data is not shipped.
+ONLY_PARSED = {"app", "report", "--recipe"}
+
+
+def text_of(page):
+    return PAGES[page].read_text(encoding="utf-8")
+
+
+def blocks(page, language):
+    return [code for kind, code in FENCE.findall(text_of(page)) if kind == language]
+
+
+def commands(page):
+    """The arguments of each `babelscope` line."""
+    lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
+    words = [shlex.split(line, comments=True) for line in lines]
+    return [line[1:] for line in words if line[1:] and Path(line[0]).name == "babelscope"]
+
+
+def runnable(page):
+    return [arguments for arguments in commands(page) if ONLY_PARSED.isdisjoint(arguments)]
+
+
+def documented_columns(page, heading):
+    """Those in the first table of columns under a heading."""
+    table = text_of(page).split(f"# {heading}\n")[1].split("| Column |")[1].split("\n\n")[0]
+    return set(re.findall(r"`(\w+)`", "".join(row.split("|")[1] for row in table.split("\n")[2:])))
+
+
+def labelled(rows):
+    """A task that a tiny model can learn: one marker makes a message rude."""
+    texts = starter_sentences()["en"][rows]
+    labels = texts.index % 2
+    return pd.DataFrame({"text": texts.where(labels == 0, texts + " !!!"), "label": labels})
+
+
+@pytest.fixture(scope="module")
+def thin_models(make_model, tmp_path_factory):
+    """As deep as XLM-R, so that the examples' layers exist."""
+    base, detector = make_model(num_hidden_layers=12), tmp_path_factory.mktemp("detector")
+    settings = TrainingSettings(model=base, epochs=1, rank=2, layers=1)
+    train(
+        prepare_examples([labelled(slice(40)).assign(source="toy")], settings), settings, detector
+    )
+    return {"xlm-r": base, "detector": str(detector)}
+
+
+@pytest.fixture
+def desk(thin_models, tmp_path, monkeypatch):
+    """A folder with the files that the examples name. Models are thin, and every corpus starter."""
+    vocabulary = Vocabulary.shared(silent)  # the language head fits only the real one
+    monkeypatch.setattr(Vocabulary, "shared", lambda progress: vocabulary)
+    for name, folder in thin_models.items():
+        monkeypatch.setitem(NAMED_MODELS, name, replace(NAMED_MODELS[name], location=folder))
+    starter = starter_sentences()
+    for kind in {type(corpus) for corpus in CORPORA.values() if isinstance(corpus, Published)}:
+        monkeypatch.setattr(kind, "_read", lambda _, codes, __: Aligned(starter[list(codes)][:30]))
+
+    monkeypatch.chdir(tmp_path)
+    messages = pd.DataFrame({"text": [*starter["es"][:8], *starter["en"][8:16]]})
+    files = {
+        "messages.csv": messages,
+        "chat.csv": messages,
+        "pairs.xlsx": starter[["en", "fr"]][:30],
+        "labelled.csv": labelled(slice(30)),
+        "more.xlsx": labelled(slice(30, 40)),
+    }
+    for name, frame in files.items():
+        write_table(frame, Path(name))
+    review = Review.of(read_messages(Source.open("labelled.csv"), labelled=True))
+    detector = Detector.load()
+    list(review.score(detector))
+    review.decide([0], "rude", model_key(detector), 0.5)
+    write_table(stored.exported(review, model_key(detector), 0.5), Path("day-reviewed.csv"))
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
+def test_the_python_examples_run_on_the_real_models(page):
+    for example in blocks(page, "python"):
+        # Other pages may take for granted what the Python page shows.
+        given = {} if page == "python.md" else {"Detector": Detector}
+        exec(example.replace("from babelscope.core", "from core"), given)
+
+
+@pytest.mark.parametrize("page", list(filter(runnable, PAGES)))
+def test_the_commands_run_in_the_order_of_their_page(page, desk, babelscope):
+    for arguments in runnable(page):
+        command = COMMANDS[arguments[0]]
+        given = command.make_context(command.name, arguments[1:]).params
+        outputs = [Path(given[name]) for name in ("output", "mistakes") if given.get(name)]
+        if command.name == "train":  # two examples may be two ways to make one folder
+            shutil.rmtree(outputs[0], ignore_errors=True)
+        earlier = [path.exists() and path.stat().st_mtime_ns for path in outputs]
+
+        result = babelscope(*arguments, *SMALLER.get(command.name, ()))
+        assert result.code == 0, f"{shlex.join(arguments)}: {result.err}"
+        assert "Skipped" not in result.err
+        assert given.get("output") or len(result.table())
+        for path, before in zip(outputs, earlier, strict=True):
+            assert path.stat().st_mtime_ns != before
+            if path.suffix in (".csv", ".xlsx"):
+                assert len(read_table(Source.open(path)).frame)
+
+
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)))
+def test_every_command_shown_is_understood(page):
+    for name, *arguments in commands(page):
+        COMMANDS[name].make_context(name, arguments)
+
+
+@pytest.mark.parametrize(
+    ("page", "heading", "arguments"),
+    [
+        ("commands.md", "compare", "compare Hello Salut"),
+        ("commands.md", "retrieval", "retrieval --corpus pairs.xlsx --layers 1"),
+        ("commands.md", "score and evaluate", "evaluate labelled.csv"),
+        ("language-detection.md", "Language detection", "detect messages.csv --top"),
+    ],
+)
+def test_the_columns_listed_are_those_written(page, heading, arguments, desk, babelscope):
+    listed = documented_columns(page, heading)
+    written = set(babelscope(*arguments.split()).table().columns) - {"text"}
+    assert listed <= written
+    assert {re.sub("_(low|high)$", "", column) for column in written} <= listed
+
+
+def test_every_command_and_setting_is_in_the_manual_and_every_option_in_it_exists():
+    prose = "".join(FENCE.sub("", text_of(page)) for page in PAGES)
+    assert set(COMMANDS) <= set(re.findall(r"`(?:babelscope )?(\w+)", text_of("commands.md")))
+
+    variable = re.compile(r"BABELSCOPE_[A-Z_]+")
+    read = variable.findall((ROOT / "core" / "settings.py").read_text(encoding="utf-8"))
+    assert set(variable.findall(prose)) == set(read)
+
+    options = {
+        name
+        for command in COMMANDS.values()
+        for option in command.params
+        for name in (*option.opts, *option.secondary_opts)
+    }
+    for page in ("commands.md", "files.md", "maps.md", "review-queue.md", "team.md", "training.md"):
+        named = re.findall(r"[` ](--[a-z][a-z-]*)", FENCE.sub("", text_of(page)))
+        assert set(named) <= {*options, "--help"}, page
+
+
+def anchors(file):
+    headings = re.findall(
+        r"^#+ (.+)", FENCE.sub("", file.read_text(encoding="utf-8")), re.MULTILINE
+    )
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", FENCE.sub("", text_of(page))):
+        path, _, anchor = link.partition("#")
+        target = PAGES[page].parent / path if path else PAGES[page]
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
