@@ -1,20 +1,24 @@
-"""The article's findings, measured on any model. The tour and the report both tell them.
-
-subject = Subject.of("detector")
-for step, finding in findings(subject).items(): ...
-"""
+"""The article's findings, measured on any model. The tour and the report both tell them."""
 
 import pandas as pd
 
 from ..progress import Progress, part_of, silent
-from . import store
+from . import failures, fine_tuning, language, meaning, one_detector, removal, store, translations
 from .finding import Finding, Step, Tables
 from .sample import SETTINGS
 from .subject import Subject
 
 __all__ = ["SETTINGS", "STEPS", "Finding", "Step", "Subject", "findings", "kept", "measured"]
 
-STEPS: tuple[Step, ...] = ()
+STEPS = (
+    one_detector.STEP,
+    translations.STEP,
+    meaning.STEP,
+    language.STEP,
+    removal.STEP,
+    fine_tuning.STEP,
+    failures.STEP,
+)
 
 
 def findings(subject: Subject, progress: Progress = silent) -> dict[Step, Finding]:

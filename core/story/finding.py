@@ -44,6 +44,7 @@ class Step:
     """Its name in a URL."""
     title: str
     """A word or two that hold for any model."""
+    question: str
     page: str
     """The full page that goes further."""
     terms: tuple[str, ...]

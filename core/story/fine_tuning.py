@@ -1,0 +1,149 @@
+"""What fine-tuning changed: the model beside the one that it was made from."""
+
+import functools
+
+import pandas as pd
+
+from ..analysis.geometry import centred, unit
+from ..analysis.map_space import Space
+from ..analysis.neighbourhoods import NEIGHBOURS, agreement_in_vectors
+from ..charts import story_layers as charts
+from ..experiments.headlines import per_hundred
+from ..model.encoder import Encoder
+from ..model.names import NAMED_MODELS, NO_MODEL
+from ..progress import Progress
+from . import failures, meaning, sample
+from .finding import Finding, Step, Tables, Trial
+from .subject import Subject
+from .wording import by_change, change, opening
+
+_POOLINGS = ("mean", "bos")
+_MESSAGES_EACH = 80  # rude, and harmless
+_INHERITED = 0.9  # a cosine between two models' word vectors; separate training gives about 0
+
+
+@functools.cache
+def _messages() -> pd.DataFrame:
+    return failures.suite().groupby("label").sample(_MESSAGES_EACH, random_state=sample.PLAN.seed)
+
+
+def texts() -> list[str]:
+    return [*sample.texts(), *_messages()["text"]]
+
+
+def measure(subject: Subject, progress: Progress) -> Tables:
+    encoder = subject.encoder(progress)
+    stages = [_skills(encoder, progress).assign(stage="after")]
+    if subject.original and not subject.is_original:
+        original = Encoder.load(subject.original, device=subject.device, progress=progress)
+        if _descends(encoder, original, progress):
+            stages.insert(0, _skills(original, progress).assign(stage="before"))
+    return {"skills": pd.concat(stages, ignore_index=True)}
+
+
+def tell(subject: Subject, tables: Tables) -> Finding:
+    skills, name = tables["skills"], opening(subject.phrase)
+    *earlier, after = _last_layers(tables, sample.PLAN.pooling)
+    chance = f"(chance: {after['rudeness_by_chance']:.0%})"
+    if earlier:
+        [before] = earlier
+        headline = _headline(before, after)
+        caption = (
+            f"{name} is a general model, trained a little further. In its last layer, **the share "
+            f"of a message's neighbours that match it, rude or harmless, "
+            f"{change(before['rudeness'], after['rudeness'])}** {chance}. Finding translations "
+            f"{change(before['meaning'], after['meaning'])}."
+        )
+    else:
+        skills = skills.drop(columns="stage")
+        headline = f"No untuned original of {subject.phrase} is known"
+        if subject.is_original:
+            headline = "This is the model before any fine-tuning"
+        caption = (
+            f"So there is **no before and after** to compare. In the last layer, "
+            f"{after['rudeness']:.0%} of a message's neighbours match it, rude or harmless "
+            f"{chance}, and a translation is found {per_hundred(after['meaning'])} times in 100."
+        )
+    beside = subject.original if earlier and subject.original in NAMED_MODELS else NO_MODEL
+    return Finding(
+        headline,
+        caption,
+        read_from(tables, sample.PLAN.pooling).figure,
+        skills,
+        f"Rudeness: the {NEIGHBOURS} nearest among {len(_messages())} model-written and "
+        f"model-labelled messages, half of them rude. Meaning: the translation among "
+        f"{sample.PLAN.samples} sentences.",
+        (*sample.CREDITS, *failures.CREDITS),
+        meaning.LINK | {"versus": str(beside)},
+    )
+
+
+def read_from(tables: Tables, pooling: str) -> Trial:
+    skills = tables["skills"]
+    *earlier, after = _last_layers(tables, pooling)
+    rudeness, found = (
+        change(earlier[0][skill], after[skill]) if earlier else f"is at {after[skill]:.0%}"
+        for skill in ("rudeness", "meaning")
+    )
+    return Trial(
+        charts.skills_by_layer(skills[skills["pooling"] == pooling]),
+        f"In the last layer, rudeness {rudeness}, and meaning {found}.",
+    )
+
+
+def _headline(before: dict[str, float], after: dict[str, float]) -> str:
+    rudeness, found = ((before[skill], after[skill]) for skill in ("rudeness", "meaning"))
+    return (
+        "Fine-tuning "
+        + by_change(*rudeness, "brought out rudeness", "left rudeness alone", "blurred rudeness")
+        + " and "
+        + by_change(*found, "sharpened meaning", "kept meaning", "blurred meaning")
+    )
+
+
+def _last_layers(tables: Tables, pooling: str) -> list[dict[str, float]]:
+    """Before, if there is one, and after."""
+    skills = tables["skills"]
+    last = skills[(skills["pooling"] == pooling) & (skills["layer"] == skills["layer"].max())]
+    return [row.to_dict() for _, row in last.iterrows()]
+
+
+def _descends(encoder: Encoder, original: Encoder, progress: Progress) -> bool:
+    """An equal shape proves nothing, but fine-tuning barely moves the word vectors."""
+    ours, theirs = (
+        unit(centred(sample.by_layer(each, sample.texts(), progress)[0]))
+        for each in (encoder, original)
+    )
+    return bool((ours * theirs).sum(axis=1).mean() >= _INHERITED)
+
+
+def _skills(encoder: Encoder, progress: Progress) -> pd.DataFrame:
+    messages, count, parts = _messages(), len(sample.texts()), []
+    languages = messages["language"].tolist()
+    for pooling in _POOLINGS:
+        vectors = sample.by_layer(encoder, texts(), progress, pooling)
+        found = meaning.retrieval_by_layer(vectors[:, :count])
+        spaces = (Space.of(layer, languages, remove_language=False) for layer in vectors[:, count:])
+        alike = [agreement_in_vectors(space.points, messages["label"]) for space in spaces]
+        parts.append(
+            found[["layer"]].assign(
+                pooling=pooling,
+                rudeness=[each.in_vectors for each in alike],
+                rudeness_by_chance=alike[0].chance,
+                meaning=found["accuracy"],
+                meaning_by_chance=found["chance"],
+            )
+        )
+    return pd.concat(parts)
+
+
+STEP = Step(
+    "fine-tuning",
+    "Fine-tuning",
+    "What did fine-tuning change?",
+    "retrieval",
+    ("fine-tuning", "neighbours"),
+    texts,
+    measure,
+    tell,
+)
