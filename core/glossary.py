@@ -4,7 +4,7 @@ TERMS = {
     # The model
     "token": "a word or a piece of one",
     "vector": "the list of numbers by which the model stands for a text",
-    "layer": "one of the steps in which the model rereads a text; layer 0 only looks its words up",
+    "layer": "one of the model's rereadings of a text; layer 0 only looks up words",
     "pooling": "how the vectors of a text's tokens become one",
     "mean": "the average of a text's tokens",
     "bos": "the marker in front of a text, which is what the detector reads",
@@ -15,6 +15,7 @@ TERMS = {
     # Comparing
     "cosine": "how alike two vectors are, up to 1 for the same direction",
     "centred": "with what all sentences share subtracted, so that differences show",
+    "standing": "the share of unrelated pairs that a pair beats",
     "unrelated pairs": "sentences on different topics, the yardstick for a cosine",
     # Retrieval
     "corpus": "a collection of sentences, most often with their translations",
@@ -22,6 +23,7 @@ TERMS = {
     "wrong candidates": "the other sentences that the translation has to beat",
     "guessing": "what picking at random would get right",
     "95% interval": "the range in which the figure would likely fall with other sentences",
+    "MRR": "the mean of 1 ÷ the translation's rank: 1 if it always comes first",
     "centre": "subtracts each language's average vector",
     "whiten": "evens out the directions in which vectors vary most",
     "csls": "marks down sentences that are close to everything",
@@ -52,9 +54,9 @@ TERMS = {
 
 def title(term: str) -> str:
     """As it opens a line."""
-    return (
-        term.upper() if term in ("bos", "csls") else term.capitalize() if term.islower() else term
-    )
+    if term in ("bos", "csls"):
+        return term.upper()
+    return term.capitalize() if term.islower() and term[0].isalpha() else term
 
 
 def explain(*terms: str, between: str = " ") -> str:

@@ -40,18 +40,18 @@ check_sentences(texts)
 with above:
     languages = language_labels.labelled(texts)
 
-encoders = model.load_encoders(first, second)
-weights = tuple((encoder.name, encoder.fingerprint) for encoder in encoders)
-comparisons = jobs.required(
-    "compare",
-    (weights, texts, max_tokens),
-    lambda progress: [compare(encoder, texts, max_tokens, progress) for encoder in encoders],
-)
-
-# The raw answer is drawn above the reference's progress, and does not wait for it.
-result = st.container()
-measure = partial(references_for, encoders, max_tokens)
-references = jobs.latest("reference", (weights, max_tokens), measure) or {}
+# Progress has a fixed place, so that nothing below is drawn afresh when it comes or goes.
+with st.container():
+    encoders = model.load_encoders(first, second)
+    weights = tuple((encoder.name, encoder.fingerprint) for encoder in encoders)
+    comparisons = jobs.required(
+        "compare",
+        (weights, texts, max_tokens),
+        lambda progress: [compare(encoder, texts, max_tokens, progress) for encoder in encoders],
+    )
+    # The raw answer does not wait for the reference.
+    measure = partial(references_for, encoders, max_tokens)
+    references = jobs.latest("reference", (weights, max_tokens), measure) or {}
 comparisons = [each.against(references.get(each.model)).labelled(languages) for each in comparisons]
 
 with focus:
@@ -60,7 +60,6 @@ with focus:
     numbers = range(1, len(texts) + 1)
     chosen = st.selectbox("Compare against sentence", numbers, key="anchor", bind="query-params")
 
-with result:
-    display.answer(compare_headline(comparisons[0], view, anchor=chosen - 1))
-    display.notes(note for each in comparisons for note in each.notes)
-    show_tabs(comparisons, pooling, view, anchor=chosen - 1)
+display.answer(compare_headline(comparisons[0], view, anchor=chosen - 1))
+display.notes(note for each in comparisons for note in each.notes)
+show_tabs(comparisons, pooling, view, anchor=chosen - 1)

@@ -10,7 +10,9 @@ from pages.components.map_setup import draft_plan
 
 STILL, FILM, CURVES = "Map", "Play", "By layer"
 
-display.heading("Language map", "Each point is a sentence; near points have similar vectors.")
+display.heading(
+    "Language map", "Each point is a sentence; those that the model finds alike lie close."
+)
 
 draft = draft_plan()
 [encoder] = model.load_encoders(draft.model)
@@ -39,8 +41,7 @@ with st.container(horizontal=True, gap="medium"):
     with st.container(width=190, height=68, border=False, gap=None, vertical_alignment="center"):
         remove_language = st.toggle(
             "Remove language",
-            help="Subtracts each language's average vector from its sentences. What is left is "
-            "mostly what they mean.",
+            help=display.explained("remove language", "vector"),
             key="remove_language",
             bind="query-params",
         )

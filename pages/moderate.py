@@ -9,7 +9,7 @@ VIEWS = {
     "Work a queue": moderate_queue.show,
 }
 
-title, control = st.columns([5, 2], vertical_alignment="center")
+title, control = st.columns([5, 2])
 with title:
     display.heading("Moderate", "Would this message hurt or harass the person who gets it?")
 with st.sidebar:

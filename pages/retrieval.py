@@ -18,31 +18,36 @@ try:
     with st.sidebar:
         draft, article = draft_plan()
 except UnfinishedError as unfinished:
-    st.info(str(unfinished), icon=":material/arrow_back:")
-    st.stop()
+    display.ask_in_sidebar(str(unfinished))
 
 # A run goes on while its successor is being set up. Only the first one starts unasked.
 if not article:
     st.session_state.setdefault("retrieval_plan", draft)
+# What comes and goes has a fixed place, so that nothing below is drawn afresh under a click.
+offer, controls, status = (
+    st.container(),
+    st.container(horizontal=True, gap="medium"),
+    st.container(),
+)
 if draft != st.session_state.get("retrieval_plan"):
-    offer_run(draft, article)
+    with offer:
+        offer_run(draft, article)
 if "retrieval_plan" not in st.session_state:
     st.stop()
 
-controls = st.container(horizontal=True, gap="medium")
 corrections = controls.pills(
     "Corrections",
     CORRECTIONS,
     selection_mode="multi",
-    help="**centre** removes each language's mean. **whiten** evens out directions that vary too "
-    "much. **csls** marks down sentences that are close to everything.",
+    help=display.explained(*CORRECTIONS),
     key="corrections",
     bind="query-params",
 )
 plan = replace(st.session_state["retrieval_plan"], corrections=tuple(sorted(corrections)))
-encoders = model.load_encoders(*plan.models)
-weights = tuple(encoder.fingerprint for encoder in encoders)
-run = jobs.latest("retrieval", (plan, weights), lambda progress: run_retrieval(plan, progress))
+with status:
+    encoders = model.load_encoders(*plan.models)
+    weights = tuple(encoder.fingerprint for encoder in encoders)
+    run = jobs.latest("retrieval", (plan, weights), lambda progress: run_retrieval(plan, progress))
 if run is None:
     st.stop()
 
@@ -53,8 +58,12 @@ with controls:
         ["target", "both"],
         default="target",
         required=True,
-        help="**target**: N sentences in the translation's language, the article's first "
-        "experiment. **both**: N more in the query's own language, its second.",
+        help=display.explained(
+            "wrong candidates",
+            "query",
+            then="**target** takes N in the translation's language, the article's first "
+            "experiment. **both** adds N in the query's own language, its second.",
+        ),
         key="candidates",
         bind="query-params",
     )

@@ -1,6 +1,7 @@
 """Charts of typed sentences."""
 
 from collections.abc import Sequence
+from itertools import cycle
 
 import numpy as np
 import plotly.graph_objects as go
@@ -9,22 +10,25 @@ from plotly.subplots import make_subplots
 from ..analysis.similarity import Alignment
 from ..data.languages import UNDETERMINED, language_name
 from ..experiments.compare import Comparison
-from ..experiments.headlines import cosine_text
-from ..model.names import title_of
+from ..experiments.headlines import cosine_text, model_titles
 from ..model.views import View, along
 from . import style
 
 _MOST_LABELLED_CELLS = 8
 
 
-def cosine_by_layer(comparisons: Sequence[Comparison], pooling: str, anchor: int) -> go.Figure:
+def cosine_by_layer(
+    comparisons: Sequence[Comparison], pooling: str, anchor: int, chosen: View | None = None
+) -> go.Figure:
     """Raw beside centred. The band is the first model's; a second model is dashed."""
-    titles = ("Raw cosine", "Centred: what all sentences share is removed")
+    titles = (f"Raw cosine with sentence {anchor + 1}", "Centred: without what all sentences share")
+    models = model_titles(comparison.model for comparison in comparisons)
     figure = make_subplots(cols=2, subplot_titles=titles, horizontal_spacing=0.08)
     for column, centred in enumerate((False, True), 1):
         for number, comparison in enumerate(comparisons):
             if comparison.reference or not centred:
-                traces = _layer_traces(comparison, pooling, anchor, centred, number)
+                model = number, models[comparison.model]
+                traces = _layer_traces(comparison, pooling, anchor, centred, *model)
                 figure.add_traces(traces, rows=1, cols=column)
     if not comparisons[0].reference:
         figure.add_annotation(
@@ -32,14 +36,17 @@ def cosine_by_layer(comparisons: Sequence[Comparison], pooling: str, anchor: int
         ).update_annotations(showarrow=False, xanchor="center")
     for number, comparison in enumerate(comparisons if len(comparisons) > 1 else ()):
         line = {"color": style.GREY, "dash": style.DASHES[number]}
-        name = style.as_text(title_of(comparison.model), 30)
+        name = style.as_text(models[comparison.model], 30)
         figure.add_scatter(x=[None], y=[None], mode="lines", line=line, name=name)
     views = along((view for comparison in comparisons for view in comparison.views), pooling)
     figure.update_xaxes(style.layer_axis(view.tick for view in views))
+    if chosen in views:
+        axes = ("", "2") if comparisons[0].reference else ("",)
+        figure.update_layout(shapes=[style.marked_layer(views.index(chosen), a) for a in axes])
     figure.update_annotations(font_size=14)
     figure.update_layout(legend=style.LEGEND_BELOW)
     return style.finished(
-        figure, 320 + 22 * ((len(comparisons[0].texts) + 2 * len(comparisons) - 3) // 4)
+        figure, 305 + 22 * ((len(comparisons[0].texts) + 2 * len(comparisons) - 3) // 4)
     )
 
 
@@ -52,8 +59,12 @@ def cosine_matrices(comparison: Comparison, view: View) -> go.Figure:
     for column, centred in enumerate((False, True) if comparison.reference else (False,), 1):
         figure.add_trace(_matrix(comparison, view, centred), row=1, col=column)
     rows = range(len(comparison.texts))
-    _label_cells(figure, [str(row + 1) for row in rows], [_name(comparison, row) for row in rows])
-    return style.finished(figure.update_annotations(font_size=14), max(300, 22 * len(rows)))
+    _label_cells(
+        figure, [str(row + 1) for row in rows], [_name(comparison, row, 30) for row in rows]
+    )
+    return style.finished(
+        figure.update_annotations(font_size=14, yshift=4), max(290, 22 * len(rows))
+    )
 
 
 def token_alignment(alignment: Alignment, rows: Sequence[str], columns: Sequence[str]) -> go.Figure:
@@ -66,17 +77,18 @@ def token_alignment(alignment: Alignment, rows: Sequence[str], columns: Sequence
             customdata=[[f"{a} ↔ {b}" for b in across] for a in down],
             hovertemplate="%{customdata}: %{z:.2f}<extra></extra>",
             colorscale=style.SCALE,
-            colorbar_title="Centred",
+            colorbar={"title": {"text": "Centred cosine", "side": "right"}, "thickness": 10},
             xgap=1,
             ygap=1,
         )
     )
     _label_cells(figure, across, down)
-    return style.finished(figure, min(900, max(300, 80 + 20 * len(rows))))
+    figure.update_xaxes(side="top")  # in sight, however long the first sentence is
+    return style.finished(figure, min(900, max(260, 50 + 18 * len(rows))))
 
 
 def _layer_traces(
-    comparison: Comparison, pooling: str, anchor: int, centred: bool, model_number: int
+    comparison: Comparison, pooling: str, anchor: int, centred: bool, model_number: int, model: str
 ) -> list[go.Scatter]:
     views = along(comparison.views, pooling)
     ticks, places = [view.tick for view in views], [comparison.views.index(view) for view in views]
@@ -99,10 +111,9 @@ def _layer_traces(
                 legendrank=1001,
             )
         )
-    for row in (row for row in range(len(comparison.texts)) if row != anchor):
-        marker = style.series_style(row - 1)
+    for row, marker in _markers(comparison, anchor).items():
         hovers = [
-            f"{_hover(comparison, row)}<br>{style.as_text(title_of(comparison.model))}, "
+            f"{_hover(comparison, row)}<br>{style.as_text(model)}, "
             f"{comparison.views[place].title}: <b>{cosine_text(cosines[place, row])}</b>"
             + ("" if standings is None else _standing(standings[place, row]))
             for place in places
@@ -111,7 +122,7 @@ def _layer_traces(
             go.Scatter(
                 x=ticks,
                 y=cosines[places, row],
-                name=_name(comparison, row),
+                name=_name(comparison, row, 18),
                 legendgroup=str(row),
                 showlegend=in_legend,
                 mode="lines+markers",
@@ -122,6 +133,19 @@ def _layer_traces(
             )
         )
     return traces
+
+
+def _markers(comparison: Comparison, anchor: int) -> dict[int, dict[str, str]]:
+    """A language's first line has its colour. Other lines get colours that no language here has."""
+    rows = [row for row in range(len(comparison.texts)) if row != anchor]
+    owners: dict[str, int] = {}
+    for row in rows if comparison.languages else ():
+        if (code := comparison.languages[row]) != UNDETERMINED:
+            owners.setdefault(style.language_style(code)["color"], row)
+    markers = {row: style.language_style(comparison.languages[row]) for row in owners.values()}
+    everything = [style.series_style(index) for index in range(len(style.PALETTE))]
+    spare = cycle([each for each in everything if each["color"] not in owners] or everything)
+    return {row: markers.get(row) or next(spare) for row in rows}
 
 
 def _matrix(comparison: Comparison, view: View, centred: bool) -> go.Heatmap:
@@ -152,8 +176,8 @@ def _label_cells(figure: go.Figure, across: list[str], down: list[str]) -> None:
     figure.update_yaxes(plain, tickvals=list(range(len(down))), ticktext=down, autorange="reversed")
 
 
-def _name(comparison: Comparison, row: int) -> str:
-    return f"{_label(comparison, row)} · {style.as_text(comparison.texts[row], 26)}"
+def _name(comparison: Comparison, row: int, most: int) -> str:
+    return f"{_label(comparison, row)} · {style.as_text(comparison.texts[row], most)}"
 
 
 def _hover(comparison: Comparison, row: int) -> str:

@@ -42,10 +42,14 @@ def accuracy_curves(result: LayerProbes, view: View, kept: int) -> go.Figure:
         )
         figure.add_trace(guessing, row=1, col=column)
     figure.update_xaxes(style.layer_axis(ticks), col=1)
-    figure.update_xaxes(style.layer_axis(counts), title_text="Principal components", col=2)
+    figure.update_xaxes(style.layer_axis(counts), title_text="Dimensions", col=2)
     figure.update_yaxes(range=[0, 1.04], tickformat=".0%")
-    figure.update_yaxes(title="Held-out accuracy", col=1)
-    figure.update_annotations(font_size=14).update_layout(legend=style.LEGEND_BELOW)
+    figure.update_yaxes(title="Languages named rightly", col=1)
+    chosen = (
+        style.marked_layer(ticks.index(view.tick)),
+        style.marked_layer(counts.index(str(kept)), "2"),
+    )
+    figure.update_annotations(font_size=14).update_layout(legend=style.LEGEND_BELOW, shapes=chosen)
     return style.finished(figure, 330)
 
 

@@ -8,8 +8,8 @@ from plotly.subplots import make_subplots
 
 from ..data.corpora import CORPORA
 from ..data.languages import language_name, pair_name
+from ..experiments.headlines import model_titles
 from ..experiments.retrieval_run import average_pairs
-from ..model.names import title_of
 from . import style
 
 _PERCENT: dict[str, Any] = {"tickformat": ".0%", "range": [0, 1.03]}
@@ -43,7 +43,7 @@ def accuracy_by_pair(rows: pd.DataFrame) -> go.Figure:
     plot_height = len(models) * (25 * rows["label"].nunique() + 40) - 40
     figure = make_subplots(
         rows=len(models),
-        subplot_titles=list(map(_model_title, models)),
+        subplot_titles=list(_model_titles(rows).values()),
         shared_xaxes=True,
         vertical_spacing=40 / plot_height if len(models) > 1 else 0,
     )
@@ -81,7 +81,7 @@ def misses_by_language(rows: pd.DataFrame) -> go.Figure:
     models = means["model"].unique()
     figure = make_subplots(
         cols=len(models),
-        subplot_titles=list(map(_model_title, models)),
+        subplot_titles=list(_model_titles(means).values()),
         shared_yaxes=True,
         horizontal_spacing=0.04,
     )
@@ -124,7 +124,7 @@ def misses_by_language(rows: pd.DataFrame) -> go.Figure:
 def _accuracy(table: pd.DataFrame, axis: str) -> go.Figure:
     means, figure = average_pairs(table, axis), go.Figure()
     for number, (model, line) in enumerate(means.groupby("model", sort=False)):
-        marker, name = style.series_style(number), _model_title(str(model))
+        marker, name = style.series_style(number), _model_titles(means)[str(model)]
         low, high = line["accuracy_low"], line["accuracy_high"]
         figure.add_trace(
             style.band(line[axis], low, high, marker["color"], legendgroup=name, showlegend=False)
@@ -166,5 +166,6 @@ def _side(rows: pd.DataFrame, side: str) -> tuple[str, str]:
     )
 
 
-def _model_title(model: str) -> str:
-    return style.as_text(title_of(model), 40)
+def _model_titles(rows: pd.DataFrame) -> dict[str, str]:
+    titles = model_titles(rows["model"].unique())
+    return {model: style.as_text(title, 40) for model, title in titles.items()}

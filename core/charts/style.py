@@ -3,8 +3,11 @@
 import html
 import textwrap
 import zlib
+from bisect import bisect
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import Any
+from unicodedata import east_asian_width
 
 import plotly.graph_objects as go
 
@@ -33,10 +36,16 @@ SCALE = ((0, "#EEF2FF"), (0.5, "#93A4F8"), (1, "#312E9E"))
 
 def as_text(text: str, most: int | None = None) -> str:
     """Safe to hand to Plotly, which would read tags, `$maths$` and `%{templates}` in it."""
-    if most and len(text) > most:
-        text = text[: most - 1] + "…"
+    if most:
+        text = _shortened(text, most)
     escaped = html.escape(text, quote=False).replace("$", "&#36;").replace("%", "&#37;")
     return f"\u2068{escaped}\u2069"  # isolated, so that Arabic does not reorder what is around it
+
+
+def _shortened(text: str, most: int) -> str:
+    """To the width of `most` letters, of which a Chinese character or an emoji takes two."""
+    ends = list(accumulate(1 + (east_asian_width(each) == "W") for each in text[: most + 1]))
+    return text[: bisect(ends, most - 1)] + "…" if ends and ends[-1] > most else text
 
 
 def hover_text(text: str) -> str:
@@ -82,6 +91,22 @@ def layer_axis(ticks: Iterable[str]) -> dict[str, Any]:
         "categoryarray": order,
         "tickvals": order,
         "tickangle": 0,
+    }
+
+
+def marked_layer(place: int, axis: str = "") -> dict[str, Any]:
+    """A shape that picks out the layer at this place of a `layer_axis`, such as axis "2"."""
+    return {
+        "type": "rect",
+        "xref": f"x{axis}",
+        "yref": f"y{axis} domain",
+        "x0": place - 0.3,
+        "x1": place + 0.3,
+        "y0": 0,
+        "y1": 1,
+        "fillcolor": "rgba(99,102,241,0.16)",
+        "line": {"width": 0},
+        "layer": "below",
     }
 
 

@@ -1,9 +1,13 @@
-"""Each result's answer in a plain sentence or two, as Markdown. None quotes a user's text."""
+"""Each result's answer in a plain sentence or two, as Markdown. None quotes a user's sentence."""
+
+import re
+from collections.abc import Iterable
+from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
 
-from ..model.names import NAMED_MODELS
+from ..model.names import NAMED_MODELS, title_of
 from ..model.views import View
 from .compare import Comparison
 from .retrieval_run import peaks
@@ -33,26 +37,49 @@ def compare_headline(comparison: Comparison, view: View, anchor: int) -> str:
             f" Unrelated sentences typically score {cosine_text(baseline.band()[1, index])}; "
             f"this pair beats **{np.floor(standing * 100):.0f}%** of them."
         )
+    furthest = min(others, key=lambda row: cosines[index, row])
+    if furthest != closest:
+        answer += (
+            f" Sentence {furthest + 1} is furthest, at {cosine_text(cosines[index, furthest])}"
+        )
+        if comparison.reference:
+            centred = comparison.cosines(centred=True)[index, anchor]
+            answer += f"; centred, the two score {centred[closest]:.2f} and {centred[furthest]:.2f}"
+        answer += "."
     return answer
 
 
 def retrieval_headline(rows: pd.DataFrame) -> str:
     first, *others = peaks(rows)
+    titles = model_titles(rows["model"])
     answer = (
-        f"In {_name(first.model, 1)}, **{first.view.title} finds the right translation "
+        f"In {_phrase(first.model, titles)}, **{first.view.title} finds the right translation "
         f"{per_hundred(first.accuracy)} times in 100**; "
         f"guessing would find {per_hundred(first.chance)}."
     )
-    for number, peak in enumerate(others, 2):
+    for peak in others:
         answer += (
-            f" In {_name(peak.model, number)}, {peak.view.title} does best, "
+            f" In {_phrase(peak.model, titles)}, {peak.view.title} does best, "
             f"with {per_hundred(peak.accuracy)}."
         )
     return answer
 
 
-def _name(model: str, number: int) -> str:
-    return NAMED_MODELS[model].phrase if model in NAMED_MODELS else f"model {number}"
+def model_titles(models: Iterable[str]) -> dict[str, str]:
+    """Plain text. A folder or a hub id keeps only as much of its end as tells it from the rest."""
+    paths = {model: PurePath(title_of(model)).parts for model in models}
+    for length in range(1, max(map(len, paths.values())) + 1):
+        titles = {model: str(PurePath(*parts[-length:])) for model, parts in paths.items()}
+        if len(set(titles.values())) == len(titles):
+            return titles
+    return {model: model for model in paths}
+
+
+def _phrase(model: str, titles: dict[str, str]) -> str:
+    """A name that the user typed is set as code, in which Markdown does nothing."""
+    if model in NAMED_MODELS:
+        return NAMED_MODELS[model].phrase
+    return "`" + re.sub(r"[`\s]", " ", titles[model]) + "`"
 
 
 def per_hundred(rate: float) -> str:

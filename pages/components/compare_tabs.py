@@ -20,14 +20,15 @@ def show_tabs(comparisons: Sequence[Comparison], pooling: str, view: View, ancho
     if by_layer.open:
         with by_layer:
             show_chart(
-                charts.cosine_by_layer(comparisons, pooling, anchor),
+                charts.cosine_by_layer(comparisons, pooling, anchor, view),
                 "cosine-by-layer",
                 "How alike the sentences are, layer by layer",
             )
             st.caption(
-                "A cosine of 1 means that two vectors point the same way. Most of that is shared "
-                "by all sentences, so what counts is how far a line stands above the grey band."
+                "All sentences have much in common, so even unrelated ones get a high raw cosine. "
+                "Judge a line by how far it stands above the grey band, or use the centred cosine."
             )
+            display.terms("cosine", "centred", "vector", "layer", "unrelated pairs")
     elif matrix.open:
         with matrix:
             show_chart(
@@ -35,12 +36,20 @@ def show_tabs(comparisons: Sequence[Comparison], pooling: str, view: View, ancho
                 "cosine-matrix",
                 "How alike each pair of sentences is",
             )
+            display.terms("cosine", "centred", "vector", "layer")
     elif tokens.open:
         with tokens:
             _alignment(comparisons[0], view.layer, anchor)
     else:
         with table:
-            display.table(table_of(comparisons), "comparison", digits=7)
+            display.table(
+                table_of(comparisons),
+                "comparison",
+                digits=7,
+                languages=["language_a", "language_b"],
+                shares=["standing", "centred_standing"],
+            )
+            display.terms("cosine", "centred", "standing", "unrelated pairs")
 
 
 def _alignment(comparison: Comparison, layer: int, anchor: int) -> None:
@@ -48,7 +57,8 @@ def _alignment(comparison: Comparison, layer: int, anchor: int) -> None:
     other = st.selectbox(
         f"Align sentence {anchor + 1} with",
         [row for row in range(len(texts)) if row != anchor],
-        format_func=lambda row: f"{row + 1} · {texts[row][:80]}",
+        format_func=lambda row: f"Sentence {anchor + 1} against {row + 1} · {texts[row][:80]}",
+        label_visibility="collapsed",
     )
     pair, limit = (texts[anchor], texts[other]), comparison.max_tokens
     states = jobs.required(
@@ -60,3 +70,4 @@ def _alignment(comparison: Comparison, layer: int, anchor: int) -> None:
         charts.token_alignment(*align(states, layer)), "token-alignment", "Which tokens match"
     )
     st.caption(f"Layer {layer}. A dot marks two tokens that are each other's best match.")
+    display.terms("token", "layer", "cosine", "centred")

@@ -8,12 +8,14 @@ from core.data.corpora import CORPORA, Corpus
 from core.data.languages import language_name
 from core.settings import MAX_SEED
 
-from .display import literal
+from .display import explained, literal
 from .upload_corpus import uploaded_corpus
 
 OWN_FILE = "your own file"
 CORPUS_CHOICES = [*CORPORA, OWN_FILE]
-CORPUS_HELP = "  \n".join(f"**{name}** · {corpus.notice}" for name, corpus in CORPORA.items())
+CORPUS_HELP = explained(
+    "corpus", then="  \n".join(f"**{name}** · {each.notice}" for name, each in CORPORA.items())
+)
 
 
 def chosen_corpora(names: Sequence[str]) -> tuple[Corpus, ...]:

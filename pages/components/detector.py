@@ -1,11 +1,13 @@
-"""The detector and the threshold that every view of the Moderate page shares."""
+"""What every view of the Moderate page shares: the detector, the threshold and one toggle."""
+
+from collections.abc import Callable
 
 import streamlit as st
 
 from core import Detector
 from core.moderation.labels import AmbiguousLabelsError
 
-from . import model
+from . import display, model
 
 _THRESHOLD = "threshold"
 
@@ -35,16 +37,26 @@ def threshold_slider(detector: Detector) -> float:
         set_threshold(detector.threshold)
     st.session_state["own-threshold"] = detector.threshold
     return st.slider(
-        "Flag from a score of",
+        "Threshold",
         0.0,
         1.0,
         float(detector.threshold),
         0.01,
         format="%.3g",
-        help="The threshold. Lower it to miss less; raise it for fewer false alarms. "
-        f"This model's own is {detector.threshold:g}.",
+        help=display.explained(
+            "threshold",
+            "score",
+            then="Lower it to miss less; raise it for fewer false alarms. "
+            f"This model's own is {detector.threshold:g}.",
+        ),
         key=_THRESHOLD,
         bind="query-params",
+    )
+
+
+def offensive_toggle(on_change: Callable[[], None] | None = None) -> bool:
+    return st.sidebar.toggle(
+        "Show offensive examples", key="offensive", persist_state="session", on_change=on_change
     )
 
 

@@ -1,16 +1,21 @@
 """The parts that every result is shown with."""
 
+import html
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NoReturn
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
+from core import glossary
 from core.data.export import table_bytes
+from core.data.languages import language_name
 from core.errors import BabelscopeError
 
+from .downloads import download_button
+
+_LINE_BREAK = "  \n"
 _WRAPPING_ROW_PIXELS = 66  # Streamlit wraps text only in rows taller than 4 rem
 # Streamlit makes symbols of these even when escaped, unless an invisible joiner touches them.
 _ARROW_OR_DASH = re.compile(r"(?<!\S)(?=(?:<->|->|<-|--|[<>~]=)(?!\S))")
@@ -34,16 +39,31 @@ def answer(markdown: str) -> None:
 
 def notes(lines: Iterable[str]) -> None:
     if shown := [f":material/info: {literal(line)}" for line in dict.fromkeys(lines)]:
-        st.caption("  \n".join(shown))
+        st.caption(_LINE_BREAK.join(shown))
+
+
+def terms(*names: str) -> None:
+    """What the words in and around a chart mean. It goes below the chart."""
+    entries = "".join(
+        f"<li><b>{glossary.title(name)}</b>: {html.escape(glossary.TERMS[name])}.</li>"
+        for name in names
+    )
+    st.html(f'<ul class="terms" aria-label="Terms">{entries}</ul>')
+
+
+def explained(*names: str, then: str = "") -> str:
+    """A control's tooltip: a line for each of its terms, `then` anything else."""
+    return f"{glossary.explain(*names, between=_LINE_BREAK)}\n\n{then}".strip()
+
+
+def ask_in_sidebar(request: str) -> NoReturn:
+    """The user is still choosing, and has made no mistake."""
+    st.info(request, icon=":material/arrow_back:")
+    st.stop()
 
 
 def show_error(error: BabelscopeError) -> None:
     st.error(literal(str(error)), icon=":material/error:")
-
-
-def chart(figure: go.Figure, name: str) -> None:
-    config = {"displaylogo": False, "toImageButtonOptions": {"filename": name, "scale": 2}}
-    st.plotly_chart(figure, key=name, config=config)
 
 
 def table(
@@ -52,28 +72,37 @@ def table(
     digits: int = 4,
     *,
     wrap: bool = False,
+    languages: Iterable[str] = (),
+    shares: Iterable[str] = (),
     looks: Mapping[str, Any] | None = None,
 ) -> None:
-    """`looks` replaces the configuration of some columns. The download has them all."""
-    columns = {column: _column(frame[column], digits) for column in frame.columns}
+    """Columns of `languages` show by name, those of `shares` in percent, and `looks` replaces the
+    configuration of others. The download has them all as they are in `frame`.
+    """
+    named = {column: _by_name(frame[column]) for column in languages if column in frame}
+    percent = {column: 100 * frame[column] for column in shares if column in frame}
+    shown = frame.assign(**named, **percent)
+    columns = {
+        column: _column(shown[column], "%.1f%%" if column in percent else f"%.{digits}g")
+        for column in shown.columns
+    }
     columns.update(looks or {})
     row_height = _WRAPPING_ROW_PIXELS if wrap else None
     st.dataframe(
-        frame, hide_index=True, column_config=columns, row_height=row_height, placeholder=""
+        shown, hide_index=True, column_config=columns, row_height=row_height, placeholder=""
     )
-    st.download_button(
-        "Download CSV",
-        lambda: table_bytes(frame, "csv"),
-        file_name=f"{name}.csv",
-        icon=":material/download:",
-        on_click="ignore",
-    )
+    download_button("Download CSV", lambda: table_bytes(frame, "csv"), f"{name}.csv")
 
 
-def _column(values: "pd.Series[Any]", digits: int) -> Any:
+def _by_name(codes: "pd.Series[str]") -> "pd.Series[str]":
+    return codes.map({code: language_name(code) for code in codes.dropna().unique() if code})
+
+
+def _column(values: "pd.Series[Any]", number_format: str) -> Any:
     label = str(values.name).replace("_", " ")
+    label = label[:1].upper() + label[1:] if len(label) > 1 else label  # but x, y and z
     if pd.api.types.is_float_dtype(values):
-        return st.column_config.NumberColumn(label, format=f"%.{digits}g")
+        return st.column_config.NumberColumn(label, format=number_format)
     # Sentences would otherwise push the figures off the screen.
     wordy = pd.api.types.is_string_dtype(values) and values.str.len().max() > 24
     return st.column_config.Column(label, width=175 if wordy else None)

@@ -21,7 +21,7 @@ from core.progress import Progress, part_of
 
 from . import display, jobs
 from .chart import show_chart
-from .upload import uploaded_messages
+from .upload import FORMATS, uploaded_messages
 
 _MOST_LINES = 30
 _EXAMPLE = (
@@ -38,7 +38,7 @@ def show_typed() -> None:
     typed = st.text_area(
         "Messages in any languages, one on each line",
         "\n".join(_EXAMPLE),
-        height=190,
+        height=150,
         key="language-lines",
         persist_state="session",
     )
@@ -62,13 +62,14 @@ def show_typed() -> None:
     if candidates:
         display.notes(excluded_notes(detector.detect(texts), candidates))
     found = findings(probabilities, with_candidates=True)
-    display.table(with_languages(pd.DataFrame({"text": texts}), found), "languages")
+    _show_table(with_languages(pd.DataFrame({"text": texts}), found))
 
 
 def show_file() -> None:
     messages = uploaded_messages("language-file", "A file of messages", labels=False)
     detector, candidates = _detector_and_candidates()
     if messages is None:
+        st.caption(f"Each row gets its language, and you get the file back. {FORMATS}")
         return
     found, excluded = jobs.required(
         "language-file",
@@ -78,7 +79,12 @@ def show_file() -> None:
     display.answer(tally_headline(found["language"], "messages"))
     display.notes([*excluded, *agreement_notes(found, messages.languages)])
     show_chart(charts.language_counts(found["language"]), "language-counts", "Messages by language")
-    display.table(with_languages(messages.table.frame, found), "languages")
+    _show_table(with_languages(messages.table.frame, found))
+
+
+def _show_table(table: pd.DataFrame) -> None:
+    display.terms("confidence", "undetermined")
+    display.table(table, "languages", languages=["language"], shares=["confidence"])
 
 
 def _detected(
@@ -109,8 +115,7 @@ def _detector_and_candidates() -> tuple[LanguageDetector, tuple[str, ...] | None
         bind="query-params",
     )
     st.sidebar.caption(
-        "A small head reads XLM-R's word vectors, whichever model the other pages show. Links, "
-        "mentions, numbers and emoji are ignored.\n\n"
-        "Confidence is calibrated: of answers given with 80%, about 8 in 10 are right."
+        "Languages are told from XLM-R's vocabulary, whichever model the other pages show. Links, "
+        "mentions, numbers and emoji are ignored."
     )
     return detector, tuple(chosen) or None

@@ -17,8 +17,7 @@ def show() -> None:
         name = model.model_picker()
         plan = _plan()
     if plan is None:
-        st.info("Open a file of sentences and their languages in the sidebar.")
-        return
+        display.ask_in_sidebar("Upload sentences and their languages in the sidebar.")
     [encoder] = model.load_encoders(name)
     result = jobs.required(
         "language-probe",
@@ -32,7 +31,9 @@ def show() -> None:
             "Dimensions kept",
             result.dimensions,
             value=result.enough_dimensions(result.best_view()),
-            help="The probe sees only this many of the directions in which sentences differ most.",
+            help=display.explained(
+                "dimension", then="The probe sees only those in which sentences differ most."
+            ),
             key="probe_dimensions",
             bind="query-params",
         )
@@ -50,12 +51,13 @@ def show() -> None:
             "Which languages are mistaken for which",
         )
     method = (
-        f"A probe is a linear classifier, here fitted on {result.fitted_on:,} texts and scored on "
+        f"Each probe is fitted on {result.fitted_on:,} texts and scored on "
         f"{result.held_out:,} others. Bands are 95% intervals. The matrix is for the chosen layer "
         "and dimensions."
     )
+    display.terms("probe", "layer", "dimension", "95% interval")
     display.notes([method, *result.notes])
-    with st.expander("Every figure"):
+    with st.expander("Table"):
         display.table(result.table(), "language-probe")
 
 

@@ -15,6 +15,7 @@ from core.experiments.maps.drawing import LanguageMap
 from core.experiments.maps.typed import Dropped
 
 from . import display
+from .downloads import download_button
 from .map_labels import language_choices
 
 _MOST_TYPED = 8
@@ -85,13 +86,8 @@ def show_typed(drawn: LanguageMap, dropped: Sequence[Dropped]) -> None:
 def show_selection(rows: pd.DataFrame) -> None:
     named = rows[["text"]].assign(language=rows["language"].map(language_name))
     st.dataframe(named, hide_index=True, height=_LIST_PIXELS)
-    st.download_button(
-        f"Download these {len(rows):,}",
-        lambda: table_bytes(rows, "csv"),
-        file_name="language-map-selection.csv",
-        icon=":material/download:",
-        on_click="ignore",
-    )
+    label = f"Download these {len(rows):,}"
+    download_button(label, lambda: table_bytes(rows, "csv"), "language-map-selection.csv")
 
 
 def show_hint(flat: bool) -> None:

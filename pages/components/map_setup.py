@@ -4,10 +4,9 @@ import streamlit as st
 
 from core.analysis.projection import METHODS
 from core.data.corpora import Corpus
-from core.errors import BabelscopeError
 from core.experiments.maps.plan import MapPlan, languages_of, usual_languages
 
-from . import corpus, map_labels, model
+from . import corpus, display, map_labels, model
 
 _METHOD_OF = {title: method for method, title in METHODS.items()}
 
@@ -24,7 +23,7 @@ def draft_plan() -> MapPlan:
             pooling = model.pooling_picker()
         corpora = _corpora_picker()
     if not corpora:
-        raise BabelscopeError("There is no corpus yet. Upload one in the sidebar.")
+        display.ask_in_sidebar("Upload a corpus in the sidebar, and check its columns.")
     corpora = tuple(map(map_labels.labelled, corpora))
 
     with st.sidebar:
@@ -52,7 +51,7 @@ def draft_plan() -> MapPlan:
                 2,
                 100,
                 int(MapPlan.perplexity),
-                help="Roughly how many neighbours of each sentence t-SNE tries to keep close.",
+                help=display.explained("perplexity"),
                 disabled=method != "tsne",
                 key="perplexity",
                 bind="query-params",
@@ -80,9 +79,13 @@ def _method_picker() -> str:
         _METHOD_OF,
         default=METHODS[MapPlan.method],
         required=True,
-        help="**t-SNE** is the article's. **UMAP** is quicker on large maps, but compiles for up "
-        "to 4 minutes the first time after an install. **PCA** only turns the cloud to its "
-        "widest side, so clusters overlap.",
+        help=display.explained(
+            "t-SNE",
+            "UMAP",
+            "PCA",
+            then="t-SNE is the article's. UMAP compiles for up to 4 minutes the first time after "
+            "an install.",
+        ),
         key="method",
         bind="query-params",
     )

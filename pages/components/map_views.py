@@ -9,6 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from core.analysis.projection import METHODS
 from core.charts.language_map import map_figure, rows_at
 from core.charts.map_layers import film_figure, trade_off_figure
 from core.charts.map_page import map_page, offline_page
@@ -19,10 +20,12 @@ from core.experiments.maps.layers import play_layers, trade_off
 from core.experiments.maps.tables import with_details, with_typed
 from core.experiments.maps.typed import Dropped, drop_in
 
-from . import display, jobs, map_panel
+from . import display, map_memory, map_panel
 from .chart import show_chart
+from .downloads import download_button
 
 _HEIGHT = 430
+_TERMS = "layer", "vector", "neighbours"
 _FADED = "<style>.st-key-language-map, .st-key-map-trust {opacity: 0.35}</style>"
 
 
@@ -48,8 +51,9 @@ def still(plan: MapPlan, weights: str, colour: str, join: bool) -> None:
         with panel:
             chosen = map_panel.match_picker(drawn, found)
     look: dict[str, Any] = {"colouring": scene.colouring, "join": join, "dropped": scene.dropped}
-    figure = _kept(
-        (scene, join, words, chosen),
+    figure = map_memory.kept(
+        drawn.plan,
+        (drawn, scene.colouring.by, scene.dropped, join, words, chosen),
         lambda: map_figure(drawn, _HEIGHT, found=found, chosen=chosen, **look),
     )
     with picture:
@@ -72,6 +76,7 @@ def still(plan: MapPlan, weights: str, colour: str, join: bool) -> None:
             "the gaps between them mean little."
         )
     alone = ["No two sentences here are translations."] * (join and not drawn.translations)
+    display.terms(*_TERMS, "shuffled", *dict.fromkeys(["PCA", METHODS[drawn.projection.method]]))
     display.notes([*drawn.notes, *scene.colouring.notes, *alone])
     _exports(
         lambda: with_typed(table, scene.dropped),
@@ -81,18 +86,20 @@ def still(plan: MapPlan, weights: str, colour: str, join: bool) -> None:
 
 
 def film(plan: MapPlan, weights: str, colour: str, join: bool) -> None:
-    played = jobs.finished("map", ("film", plan, weights), partial(play_layers, plan))
+    played = map_memory.finished("map", plan, ("film", weights), partial(play_layers, plan))
     if played is None:
         return
     colouring = _colouring(colour, played.sentences, played.plan, weights)
     headline, notes = headlines.film_headline(played), [*played.notes, *colouring.notes]
-    figure = _kept(
-        (played, colouring, join),
+    figure = map_memory.kept(
+        plan,
+        (played, colouring.by, join),
         lambda: film_figure(played, _HEIGHT - 10, colouring=colouring, join=join),
     )
     display.answer(headline)
     show_chart(figure, "language-film", "The language map, layer by layer")
     st.caption("Each layer's map grows out of the one before, so that points glide.")
+    display.terms(*_TERMS, "shuffled", "trustworthiness")
     display.notes(notes)
     _exports(
         lambda: with_details(played, colouring, join=join),
@@ -104,12 +111,13 @@ def film(plan: MapPlan, weights: str, colour: str, join: bool) -> None:
 def curves(plan: MapPlan, weights: str) -> None:
     # These need no projection, so its settings are kept out of the job's key.
     plan = replace(plan, method="pca", dimensions=2, perplexity=MapPlan.perplexity)
-    measured = jobs.finished("map", ("curves", plan, weights), partial(trade_off, plan))
+    measured = map_memory.finished("map", plan, ("curves", weights), partial(trade_off, plan))
     if measured is None:
         return
     headline, figure = headlines.trade_off_headline(measured), trade_off_figure(measured, 380)
     display.answer(headline)
     show_chart(figure, "language-and-retrieval", "Language against meaning, layer by layer")
+    display.terms(*_TERMS, "guessing")
     display.notes(measured.notes)
     _exports(
         lambda: measured.table,
@@ -120,14 +128,16 @@ def curves(plan: MapPlan, weights: str) -> None:
 
 def _scene(plan: MapPlan, weights: str, colour: str, typed: dict[str, str | None]) -> _Scene | None:
     """Until the map is ready the one before it stays, faded, so that the screen is never blank."""
-    drawn = jobs.finished("map", ("still", plan, weights), partial(draw_map, plan))
+    drawn = map_memory.finished("map", plan, ("still", weights), partial(draw_map, plan))
     if drawn is None:
         st.html(_FADED)
         earlier: _Scene | None = st.session_state.get("map_scene")
         return earlier
     colouring = _colouring(colour, drawn.sentences, plan, weights)
-    key = plan, weights, tuple(typed.items())
-    dropped = jobs.finished("map-typed", key, partial(drop_in, drawn, typed)) or []
+    dropped: list[Dropped] = []
+    if typed:
+        key, work = (weights, *typed.items()), partial(drop_in, drawn, typed)
+        dropped = map_memory.finished("map-typed", plan, key, work) or []
     if dropped:
         display.answer(headlines.dropped_headline(drawn, dropped[-1]))
     else:
@@ -139,15 +149,11 @@ def _scene(plan: MapPlan, weights: str, colour: str, typed: dict[str, str | None
 def _colouring(colour: str, sentences: pd.DataFrame, plan: MapPlan, weights: str) -> Colouring:
     """By language for as long as the one asked for is not ready."""
     work = partial(colour_by, colour, sentences, plan)
-    return jobs.finished("map-colours", (colour, plan, weights), work) or by_language(sentences)
-
-
-def _kept(key: object, draw: Callable[[], go.Figure]) -> go.Figure:
-    """A large figure takes seconds to build, and a click on it must not wait for that."""
-    if st.session_state.get("map_figure", (None,))[0] != key:
-        st.session_state["map_figure"] = key, draw()
-    figure: go.Figure = st.session_state["map_figure"][1]
-    return figure
+    if colour != "toxicity":  # the only one that runs a model
+        return work()
+    # Colours follow the sentences, wherever in the model these are mapped.
+    anywhere = replace(plan, layer=0, pooling=MapPlan.pooling, remove_language=False)
+    return map_memory.finished("map-colours", anywhere, weights, work) or by_language(sentences)
 
 
 def _selectable(figure: go.Figure, flat: bool) -> list[int]:
@@ -163,16 +169,9 @@ def _selectable(figure: go.Figure, flat: bool) -> list[int]:
 
 
 def _exports(table: Callable[[], pd.DataFrame], page: Callable[[], str], name: str) -> None:
-    st.download_button(
-        "Download HTML",
-        page,
-        file_name=f"{name}.html",
-        mime="text/html",
-        help="One file that opens without a network or Babelscope.",
-        icon=":material/download:",
-        on_click="ignore",
-    )
+    about = "One file that opens without a network or Babelscope."
+    download_button("Download HTML", page, f"{name}.html", help=about)
     fold = st.expander("Table", key="map_table", on_change="rerun")
     if fold.open:
         with fold:
-            display.table(table(), name)
+            display.table(table(), name, languages=["language"])

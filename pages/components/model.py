@@ -9,17 +9,13 @@ from core import BabelscopeError, Encoder
 from core.model import shelf
 from core.model.names import NAMED_MODELS, NO_MODEL
 from core.model.tokens import MIN_TOKENS
-from core.model.views import View
+from core.model.views import POOLED_TICK, View
 from core.progress import Progress
 
 from . import jobs, sharing
-from .display import literal
+from .display import explained, literal
 
-MODEL_HELP = "**detector** is XLM-R fine-tuned for rudeness, and **xlm-r** the same model untuned."
-POOLING_HELP = (
-    "How a sentence's tokens become one vector: their **mean**, or **bos**, the marker in front "
-    "of the text, which the detector's head reads."
-)
+MODEL_HELP = explained("detector", "XLM-R")
 
 
 def model_picker() -> str:
@@ -44,7 +40,7 @@ def _picker(
         choices,
         index=choices.index(default) if default in choices else 0,
         accept_new_options=not offered,
-        help=purpose if offered else f"{purpose} You can also type a Hugging Face id or a folder.",
+        help=purpose if offered else f"{purpose}\n\nOr type a Hugging Face id or a folder.",
         key=key,
         bind="query-params",
     )
@@ -78,7 +74,7 @@ def pooling_picker() -> str:
         ["mean", "bos"],
         default="mean",
         required=True,
-        help=POOLING_HELP,
+        help=explained("pooling", "mean", "bos", "token", "vector"),
         key="pooling",
         bind="query-params",
     )
@@ -90,8 +86,7 @@ def layer_picker(views: Sequence[View], default: View, key: str) -> View:
         "Layer",
         by_tick,
         value=default.tick,
-        help="The model rewrites each sentence once a layer. Layer 0 has only looked the words "
-        "up; **pooled** is the dense layer on top of the last.",
+        help=explained("layer", *["pooled"] * (POOLED_TICK in by_tick)),
         key=key,
         bind="query-params",
     )
@@ -105,7 +100,7 @@ def token_limit_picker() -> int | None:
         value=None,
         step=8,
         placeholder="The model's own",
-        help="Longer texts are cut. A token is a word or a piece of one.",
+        help=explained("token", then="Longer texts are cut."),
         key="max_tokens",
         bind="query-params",
     )

@@ -11,6 +11,7 @@ from core.moderation.meaning import score_text
 from core.progress import Progress
 
 from . import display, jobs
+from .detector import offensive_toggle
 
 _SCREEN_PIXELS = 300
 _SEEN_BY_SENDER = {
@@ -27,11 +28,11 @@ def show(detector: Detector, threshold: float) -> None:
     st.html(Path(__file__).with_suffix(".css"))
     messages: list[ChatMessage] = st.session_state.setdefault("chat", example_chat())
     answer, screens, below = st.container(), st.columns(2, gap="medium"), st.container()
-    with st.sidebar:
-        offensive = st.toggle("Show offensive examples", key="offensive", persist_state="session")
-        st.button("Clear the conversation", icon=":material/delete:", on_click=messages.clear)
+    offensive = offensive_toggle()
+    st.sidebar.button("Clear the conversation", icon=":material/delete:", on_click=messages.clear)
     with below:
         _score(messages, detector)
+        display.terms("score", "threshold")
     with answer:
         display.answer(chat_headline(messages, detector.fingerprint, threshold))
 

@@ -11,6 +11,7 @@ from core.moderation.highlights import WORTH_EXPLAINING, highlights
 
 from . import display, jobs, moderate_check_text, moderate_check_versions
 from .chart import show_chart
+from .detector import offensive_toggle
 
 _MESSAGE = "message-text"
 _MOST_CHARACTERS = 100_000
@@ -30,9 +31,9 @@ def show(detector: Detector, threshold: float) -> None:
         else:
             _answer(detector, threshold, message)
     moderate_check_versions.show(detector, threshold, offensive)
+    display.terms("score", "threshold", "rude")
     st.caption(
-        "Rude means an insult, a put-down, a threat, an unwanted sexual demand or an attack on "
-        "identity. Mentioning an identity, objecting to abuse and friendly swearing are not rude. "
+        "Mentioning an identity, objecting to abuse and friendly swearing are not rude. "
         "The score is there to assist a person, and can be wrong."
     )
 
@@ -44,9 +45,7 @@ def _ask() -> tuple[str, bool]:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.form_submit_button("Check", type="primary")
             st.caption(":material/lock: Not logged, saved or put in the URL.")
-    offensive = st.toggle(
-        "Show offensive examples", key="offensive", persist_state="session", on_change=_put_away
-    )
+    offensive = offensive_toggle(_put_away)
     st.pills(
         "Or try",
         examples(offensive=offensive),

@@ -45,6 +45,7 @@ def show(detector: Detector, threshold: float) -> None:
             filters = _filters(review, rows)
             found = views.matching(review, rows, filters, threshold)
             show_list(listing(found, filters, filters.state == "Undecided"))
+            display.terms("score", "threshold")
     elif languages.open:
         with languages:
             _by_language(rows, detector, threshold)
@@ -55,6 +56,7 @@ def show(detector: Detector, threshold: float) -> None:
         with wrong:
             if chosen := _mistakes(rows, threshold):
                 show_list(listing(*chosen, False))
+                display.terms("false alarm", "miss")
 
 
 def _score(review: Review, detector: Detector) -> None:
@@ -114,12 +116,11 @@ def _filters(review: Review, rows: pd.DataFrame) -> views.Filters:
 
 def _by_language(rows: pd.DataFrame, detector: Detector, threshold: float) -> None:
     table = views.by_language(rows, threshold)
-    display.table(table.assign(language=table["language"].map(language_name)), "languages", 3)
+    named = table.assign(language=table["language"].map(language_name))
+    display.table(named, "languages", shares=["share_flagged", "precision", "recall"])
     if "precision" in table:
-        st.caption(
-            "Precision is the share of flags that were right, and recall the share of rude "
-            "messages caught. Both count only labelled messages, and follow the threshold."
-        )
+        st.caption("Precision and recall count only labelled messages, and follow the threshold.")
+        display.terms("precision", "recall", "false alarm", "miss")
     if unmeasured := [code for code in table["language"] if language_note(detector, code)[1]]:
         names = ", ".join(map(language_name, unmeasured))
         display.notes([f"We have not measured the detector on: {names}."])

@@ -16,7 +16,8 @@ from core.moderation.review.example import example_review
 from core.moderation.review.queue import Review
 
 from . import display, upload
-from .detector import set_threshold
+from .detector import offensive_toggle, set_threshold
+from .downloads import download_button
 
 _KEY, _LABEL = "queue", "Your own messages, or an export to resume"
 _HELP = f"A table with a column of messages, and labels if you have them. {upload.FORMATS}"
@@ -44,9 +45,7 @@ def open_review(model: str, threshold: float) -> tuple[Review | None, bool]:
     hide_rude = False
     with st.container():
         if (file := upload.uploaded_table(_KEY, _LABEL, _HELP)) is None:
-            hide_rude = not st.toggle(
-                "Show offensive examples", key="offensive", persist_state="session"
-            )
+            hide_rude = not offensive_toggle()
         elif file.made("is export", None, lambda: stored.is_export(file.table.frame)):
             review = _resumed(desk, file, model)
         else:
@@ -155,11 +154,4 @@ def _download(review: Review, model: str, threshold: float, format: str, label: 
         with review.decisions.saving():
             return table_bytes(stored.exported(review, model, threshold), format)
 
-    st.download_button(
-        label,
-        content,
-        f"{stem}-reviewed.{format}",
-        icon=":material/download:",
-        key=f"{label}-{review.key}",
-        on_click="ignore",
-    )
+    download_button(label, content, f"{stem}-reviewed.{format}", key=f"{label}-{review.key}")

@@ -10,6 +10,7 @@ from core.moderation.review import views
 from core.moderation.review.queue import Review
 from core.moderation.review.thresholds import for_budget, for_precision
 
+from . import display
 from .chart import show_chart
 from .detector import set_threshold
 
@@ -42,6 +43,7 @@ def show_threshold(review: Review, rows: pd.DataFrame, threshold: float) -> None
         )
     with aims:
         _aims(review, rows)
+    display.terms("threshold", "precision", "recall")
     if 0 < (known := len(views.labelled(rows))) < len(rows):
         st.caption(
             f"Precision and recall count the {known:,} of {len(rows):,} messages that have a label "

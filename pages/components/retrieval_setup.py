@@ -10,7 +10,7 @@ from core.errors import BabelscopeError
 from core.experiments.retrieval_plan import ARTICLE, RetrievalPlan
 from core.model.names import BASE_MODEL
 
-from . import corpus, jobs, model
+from . import corpus, display, jobs, model
 
 _FIRST_SAMPLES = 100  # a first picture within seconds on two cores
 
@@ -95,7 +95,7 @@ def _pairs(corpora: tuple[Corpus, ...]) -> tuple[Pair, ...]:
     direction = right.selectbox(
         "Its role",
         ["query", "target", "both"],
-        help="Whether this language's sentences are the queries, or the translations to find.",
+        help=display.explained("query", then="A **target** is the translation to be found."),
         key="direction",
         bind="query-params",
     )

@@ -11,12 +11,25 @@ import streamlit as st
 from core.charts import retrieval as charts
 from core.data.corpora import OwnFile
 from core.data.languages import language_name
+from core.experiments.headlines import model_titles
 from core.experiments.retrieval_run import RetrievalRun, for_views, peaks
-from core.model.names import title_of
 from core.model.views import View
 
 from . import display, model
 from .chart import show_chart
+
+_SHARES = (
+    "accuracy",
+    "chance",
+    "accuracy_low",
+    "accuracy_high",
+    "misses_in_source",
+    "misses_in_target",
+)
+_LOOKS = {
+    "negatives": st.column_config.NumberColumn("N"),
+    "mrr": st.column_config.NumberColumn("MRR", format="%.3f"),
+}
 
 
 def show_tabs(
@@ -36,6 +49,7 @@ def show_tabs(
                 "How often each layer finds the translation",
             )
             st.caption("The mean over the language pairs. A band is a typical pair's 95% interval.")
+            display.terms("layer", "wrong candidates", "guessing", "95% interval")
     elif by_pair.open:
         with by_pair:
             show_chart(
@@ -43,6 +57,7 @@ def show_tabs(
                 "accuracy-by-pair",
                 "How often the translation is found, by language pair",
             )
+            display.terms("layer", "wrong candidates")
     elif by_n.open:
         with by_n:
             view = model.layer_picker(views, peaks(rows)[0].view, "retrieval_layer")
@@ -51,6 +66,7 @@ def show_tabs(
                 "accuracy-by-n",
                 "How often the translation is found as wrong candidates are added",
             )
+            display.terms("wrong candidates", "guessing", "95% interval")
     elif by_language.open:
         with by_language:
             both = for_views(run.table([negatives], mixed=True), views)
@@ -63,14 +79,18 @@ def show_tabs(
                 f"Always with {negatives:,} wrong candidates from each language. If language "
                 "played no part, each bar would split at its mark."
             )
+            display.terms("query", "wrong candidates")
     elif misses.open:
         with misses:
             _misses(run, views, peaks(rows)[0].view, mixed)
     else:
         with export:
-            display.table(table, "retrieval")
+            display.table(
+                table, "retrieval", languages=["source", "target"], shares=_SHARES, looks=_LOOKS
+            )
             st.caption("This command gives the same table:")
             st.code(_command(run, negatives, mixed), "bash", wrap_lines=True)
+            display.terms("wrong candidates", "guessing", "95% interval", "MRR")
 
 
 def _command(run: RetrievalRun, negatives: int, mixed: bool) -> str:
@@ -86,8 +106,9 @@ def _misses(run: RetrievalRun, views: list[View], best: View, mixed: bool) -> No
     left, right = st.columns(2, gap="medium")
     with right:
         view = model.layer_picker(views, best, "retrieval_layer")
+    titles = model_titles(run.plan.models)
     choices = {
-        f"{title_of(ranked.model)} · {ranked.sample.label}": ranked
+        f"{titles[ranked.model]} · {ranked.sample.label}": ranked
         for ranked in run.pairs
         if view in ranked.rankings
     }
@@ -99,6 +120,7 @@ def _misses(run: RetrievalRun, views: list[View], best: View, mixed: bool) -> No
     )
     named = misses.assign(winner_language=misses["winner_language"].map(language_name))
     display.table(named, "misses", wrap=True, looks=_misses_looks(misses, mixed))
+    display.terms("query", "cosine")
 
 
 def _misses_looks(misses: pd.DataFrame, mixed: bool) -> dict[str, Any]:

@@ -27,7 +27,7 @@ def map_headline(language_map: LanguageMap, colouring: Colouring | None = None) 
     )
     if (translations := language_map.translations) and noun in ("language", "topic"):
         ceiling = _translation_ceiling(language_map)
-        at_most = f", of a possible {ceiling:.0%}" if ceiling < 1 else ""
+        at_most = f", of a possible {ceiling:.0%}" if round(ceiling, 2) < 1 else ""
         answer += f" **{translations.observed:.0%}** are its translations{at_most}."
     return answer
 
