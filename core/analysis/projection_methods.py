@@ -18,6 +18,8 @@ _STEPS_PER_REPORT = 25
 _FRESH_STEPS = 250, 500  # with exaggerated attraction, then without
 _SETTLED_STEPS = 100, 250
 _SETTLED_EXAGGERATION = 3  # lets points change cluster, without folding the map up again
+_LARGE = 2_000  # points, from which threads and a coarser Barnes-Hut tree are worth having
+_FINE_ANGLE, _COARSE_ANGLE = 0.5, 0.8
 _FEWEST_FOR_FFT = 30_000  # its grid costs more than Barnes-Hut saves on a smaller map
 
 
@@ -31,6 +33,7 @@ def tsne(
     settled: bool,
 ) -> Floats:
     """`settled` says that `start` is a finished map, to be changed no more than need be."""
+    from joblib import cpu_count
     from openTSNE import TSNE
     from openTSNE.affinity import PerplexityBasedNN
     from openTSNE.initialization import jitter, rescale
@@ -43,12 +46,15 @@ def tsne(
     steps = iter(range(_STEPS_PER_REPORT, early + late + 1, _STEPS_PER_REPORT))
     dimensions = start.shape[1]
     use_fft = dimensions == 2 and len(points) >= _FEWEST_FOR_FFT
+    large = len(points) >= _LARGE
     model = TSNE(
         n_components=dimensions,
         early_exaggeration=_SETTLED_EXAGGERATION if settled else "auto",
         early_exaggeration_iter=early,
         n_iter=late,
         negative_gradient_method="fft" if use_fft else "bh",
+        theta=_COARSE_ANGLE if large else _FINE_ANGLE,
+        n_jobs=cpu_count(only_physical_cores=True) if large else 1,
         random_state=seed,
         callbacks=lambda *_: progress(STAGE, next(steps), early + late),
         callbacks_every_iters=_STEPS_PER_REPORT,
