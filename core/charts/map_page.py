@@ -1,7 +1,6 @@
 """A figure as one HTML file that needs no network."""
 
 import html
-import re
 from collections.abc import Iterable
 from string import Template
 
@@ -11,9 +10,10 @@ from ..experiments.maps.colours import Colouring
 from ..experiments.maps.drawing import LanguageMap
 from ..experiments.maps.headlines import map_headline, trust_line
 from ..experiments.maps.plan import MapPlan
-from ..model.names import title_of
 from .language_map import map_figure
+from .offline import PLOTLY_CONFIG, public_name, with_bold
 
+_SLIDE = {"filename": "babelscope-language-map", "width": 960, "height": 540, "scale": 4}
 _PAGE = Template("""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -79,13 +79,13 @@ def map_page(
 def offline_page(figure: go.Figure, headline: str, plan: MapPlan, notes: Iterable[str]) -> str:
     """It fills the window, and can be searched if the figure shows sentences."""
     figure = go.Figure(figure).update_layout(template="plotly_white", height=None)
-    config = {"displaylogo": False, "showSendToCloud": False, "scrollZoom": True}
+    config = PLOTLY_CONFIG | {"scrollZoom": True, "toImageButtonOptions": _SLIDE}
     source = (
-        f"Drawn by Babelscope: {title_of(plan.model)}, {plan.pooling} pooling, seed {plan.seed}."
+        f"Drawn by Babelscope: {public_name(plan.model)}, {plan.pooling} pooling, seed {plan.seed}."
     )
     small_print = [*notes, source, *(corpus.notice for corpus in plan.corpora)]
     return _PAGE.substitute(
-        answer=re.sub(r"\*\*(.+?)\*\*", r"<strong>\1</strong>", html.escape(headline)),
+        answer=with_bold(headline),
         search=_SEARCH if any(trace.hovertext is not None for trace in figure.data) else "",
         figure=figure.to_html(config, auto_play=False, full_html=False, div_id="map"),
         small_print=html.escape(" ".join(small_print)),

@@ -46,7 +46,7 @@ async function drawSlide(plot, title, subtitle) {
   const drawn = Math.min(room.height, 1.6 * plot.offsetHeight);
   const shrink = Math.max(1, (0.8 * plot.offsetHeight) / room.height);
   const picture = new Image();
-  picture.src = await Plotly.toImage(stillOf(plot, ink), {
+  picture.src = await Plotly.toImage(forSlide(plot, ink), {
     width: room.width * shrink,
     height: drawn * shrink,
     scale: PIXELS_A_POINT / shrink,
@@ -59,13 +59,17 @@ async function drawSlide(plot, title, subtitle) {
   return canvas;
 }
 
-// The figure with its zoom, camera and hidden lines, but without its controls.
-function stillOf(plot, ink) {
-  const { updatemenus, sliders, ...layout } = structuredClone(plot.layout);
+// A copy of a figure with its zoom, camera and hidden lines, but without its controls.
+function stillOf(figure) {
+  const { updatemenus, sliders, ...layout } = structuredClone(figure.layout);
+  return { data: structuredClone(figure.data), layout };
+}
+
+function forSlide(plot, ink) {
+  const { data, layout } = stillOf(plot);
   enlargeType(layout);
   layout.font = { size: SLIDE.leastType, ...layout.font, color: ink, family: FAMILY };
-  const config = { plotGlPixelRatio: PIXELS_A_POINT };
-  return { data: structuredClone(plot.data), layout, config };
+  return { data, layout, config: { plotGlPixelRatio: PIXELS_A_POINT } };
 }
 
 function enlargeType(part) {

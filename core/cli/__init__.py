@@ -6,7 +6,7 @@ import sys
 import typer
 
 from ..errors import BabelscopeError
-from . import app, cache, compare, detect, language_map, moderate, preview, retrieval, train
+from . import app, cache, compare, detect, language_map, moderate, preview, report, retrieval, train
 from .console import say
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -20,6 +20,7 @@ cli.command()(moderate.evaluate)
 cli.command()(train.train)
 cli.command()(train.export)
 cli.command()(preview.preview)
+cli.command()(report.report)
 cli.command()(cache.cache)
 
 

@@ -1,5 +1,60 @@
 """The button that writes the report."""
 
+from contextlib import suppress
+
+import streamlit as st
+
+from core.errors import BabelscopeError
+from core.progress import Progress
+from core.report import report_name, report_page
+from core.story import STEPS, Finding, Step, Subject, findings, kept
+
+from . import jobs, sharing
+from .downloads import download_button
+
+_LABEL = "Download report"
+_HELP = "All the findings in one file, which opens offline and prints. It holds nothing you typed."
+_AWAITED = "report-awaited"
+
 
 def report_button(model: str) -> None:
-    """Offers the report on this model, named as `Encoder.load` takes it."""
+    """It downloads at once if the findings are measured, and otherwise shows them being so."""
+    sharing.note_visitor()
+    toxic_label = st.query_params.get("toxic_label")
+    if subject := _rehearsed(model, toxic_label):
+        download_button(
+            _LABEL,
+            lambda: report_page(subject, findings(subject)),
+            report_name(model),
+            key="report",
+            help=_HELP,
+        )
+    elif st.button(_LABEL, key="report-later", help=_HELP, icon=":material/download:"):
+        st.session_state[_AWAITED] = True
+    if st.session_state.get(_AWAITED):
+        _await_report(model, toxic_label)
+
+
+def _rehearsed(model: str, toxic_label: str | None) -> Subject | None:
+    with suppress(BabelscopeError):  # the page itself says what is wrong with the model
+        subject = Subject.at_hand(model, toxic_label=toxic_label)
+        if subject and all(kept(step, subject) is not None for step in STEPS):
+            return subject
+    return None
+
+
+def _stop_waiting() -> None:
+    st.session_state.pop(_AWAITED, None)
+
+
+@st.dialog("The report", on_dismiss=_stop_waiting)
+def _await_report(model: str, toxic_label: str | None) -> None:
+    def measure(progress: Progress) -> tuple[Subject, dict[Step, Finding]]:
+        subject = Subject.of(model, toxic_label=toxic_label, progress=progress)
+        return subject, findings(subject, progress)
+
+    if measured := jobs.finished("report", (model, toxic_label), measure):
+        st.markdown(f"**It is ready.** {_HELP}")
+        download_button("Save the report", lambda: report_page(*measured), report_name(model))
+    else:
+        st.markdown("Its findings are measured once for each model. You can close this meanwhile.")
