@@ -8,6 +8,16 @@ from core.errors import BabelscopeError, unexpected
 from pages.components.display import show_error
 
 PAGES = Path(__file__).resolve().parent / "pages"
+# Compare was once served at the root. `model` is left out, because the tour takes it too.
+_COMPARE_SETTINGS = {
+    "example",
+    "overlay",
+    "pooling",
+    "layer",
+    "anchor",
+    "max_tokens",
+    "compare_tab",
+}
 
 
 def main() -> None:
@@ -15,23 +25,34 @@ def main() -> None:
     st.set_page_config(page_icon=PAGES / "icon.svg", layout="wide")
     st.logo(PAGES / "logo.svg", size="large")
     st.html(PAGES / "style.css")
-    compare = PAGES / "compare.py"
+    tour = st.Page(PAGES / "tour.py", title="Tour", icon=":material/explore:")
+    compare = st.Page(PAGES / "compare.py", title="Compare", icon=":material/compare_arrows:")
+    former_home = st.Page(lambda: None, title="Compare", url_path="home", visibility="hidden")
     pages = [
-        st.Page(compare, title="Compare", icon=":material/compare_arrows:", url_path="home"),
+        tour,
+        compare,
         st.Page(PAGES / "retrieval.py", title="Retrieval", icon=":material/manage_search:"),
         st.Page(PAGES / "map.py", title="Language map", icon=":material/scatter_plot:"),
         st.Page(PAGES / "language.py", title="Language detection", icon=":material/translate:"),
         st.Page(PAGES / "moderate.py", title="Moderate", icon=":material/shield:"),
-        # The first page is served at the root, so /compare needs an entry of its own.
-        st.Page(compare, title="Compare", url_path="compare", visibility="hidden"),
+        former_home,
     ]
     page = st.navigation(pages, position="top")
+    if page is former_home or (page is tour and _is_link_to_compare()):
+        settings = {key: st.query_params.get_all(key) for key in st.query_params}
+        st.switch_page(compare, query_params=settings)
+    st.session_state["arrived"] = True
     try:
         page.run()
     except BabelscopeError as error:
         show_error(error)
     except Exception as error:  # Streamlit would log its text, which may quote a message
         show_error(unexpected(error))
+
+
+def _is_link_to_compare() -> bool:
+    """Only on arrival: later, the URL may still hold the settings of the page that was left."""
+    return "arrived" not in st.session_state and not _COMPARE_SETTINGS.isdisjoint(st.query_params)
 
 
 # Without st.App, a deep link to a fresh server would run a file in pages/ on its own.

@@ -29,11 +29,16 @@ _QUICK_LANE = Lane(running=32, waiting=64)
 _long_lane = functools.cache(Lane)
 
 
-def latest(name: str, key: Hashable, work: Work[Result]) -> Result | None:
-    """The fullest result so far of the work that `key` stands for. Shows how it is going."""
+def started(name: str, key: Hashable, work: Work[Result]) -> Job[Result]:
+    """The job of the work that `key` stands for. Nothing is shown, and nothing waits for it."""
     sharing.note_visitor()
     _collect_garbage()
-    job = _slot(name).job_for(key, work, _lane(name), _this_tab())
+    return _slot(name).job_for(key, work, _lane(name), _this_tab())
+
+
+def latest(name: str, key: Hashable, work: Work[Result]) -> Result | None:
+    """The fullest result so far of the work that `key` stands for. Shows how it is going."""
+    job = started(name, key, work)
     if job.running and job.age < _PATIENCE_SECONDS:
         job.wait(_PATIENCE_SECONDS)
     running, result = job.running, job.result

@@ -1,0 +1,98 @@
+"""What stands around every step of the tour: the way forward, back, and out to the full pages."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core.model.names import DEFAULT_MODEL
+from core.story import STEPS, Step, scoring
+from core.story.finding import Tables
+
+from . import model, sharing
+from .report import report_button
+
+_PAGES = Path(__file__).resolve().parents[1]
+_PAGE_NAMES = {"map": "Language map"}
+
+
+def current_step() -> Step:
+    """The one that the URL names, or else the first."""
+    return next((step for step in STEPS if step.slug == st.query_params.get("step")), STEPS[0])
+
+
+def top_bar(current: Step) -> str:
+    """Gives the name of the chosen model."""
+    with st.container(key="tour-top", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        for number, step in enumerate(STEPS, 1):
+            st.button(
+                f"**{number}** {step.title}",
+                key=f"tour-to-{step.slug}",
+                type="secondary" if step == current else "tertiary",
+                on_click=_go_to,
+                args=[step],
+            )
+        st.space("stretch")
+        with st.popover("Model", icon=":material/tune:", type="tertiary"):
+            name = model.model_picker()
+        report_button(name)
+    return name
+
+
+def bottom_bar(footer: DeltaGenerator, current: Step) -> DeltaGenerator:
+    """Drawn before the step is ready, so that nobody is stuck on it. Gives the room in between."""
+    place = STEPS.index(current)
+    earlier, later = STEPS[place - 1], STEPS[(place + 1) % len(STEPS)]
+    row = footer.container(horizontal=True, vertical_alignment="center")
+    back = {"on_click": _go_to, "args": [earlier], "disabled": not place}
+    row.button("Back", key="tour-back", shortcut="Left", **back)
+    between = row.container(
+        horizontal=True, horizontal_alignment="right", vertical_alignment="center"
+    )
+    if later == STEPS[0]:
+        row.button("Start again", key="tour-again", on_click=_go_to, args=[later])
+    else:
+        forward = {"on_click": _go_to, "args": [later], "type": "primary"}
+        row.button(f"Next: {later.title}", key="tour-next", shortcut="Right", **forward)
+    # What a presenter's remote control sends.
+    with footer.container(key="tour-remote"):
+        st.button("Page up", shortcut="PageUp", **back)
+        st.button(
+            "Page down",
+            shortcut="PageDown",
+            on_click=_go_to,
+            args=[later],
+            disabled=later == STEPS[0],
+        )
+    return between
+
+
+def link_onward(step: Step, name: str, view: Mapping[str, str]) -> None:
+    chosen = {"model": name, "toxic_label": st.query_params.get("toxic_label")}
+    st.page_link(
+        _PAGES / f"{step.page}.py",
+        label=f"Go further in {_PAGE_NAMES.get(step.page, step.page.capitalize())}",
+        query_params={key: value for key, value in (chosen | dict(view)).items() if value},
+    )
+
+
+def offer_way_on(tables: Tables) -> None:
+    """For a step that this model cannot show."""
+    if labels := scoring.unclear_labels(tables):
+        st.selectbox(
+            "Which of this model's labels means rude?",
+            labels,
+            index=None,
+            key="tour-label",
+            on_change=lambda: st.query_params.update(toxic_label=st.session_state["tour-label"]),
+        )
+    elif DEFAULT_MODEL in (sharing.offered_models() or [DEFAULT_MODEL]):
+        st.button(
+            "Show the detector instead",
+            on_click=lambda: st.session_state.update(model=DEFAULT_MODEL),
+        )
+
+
+def _go_to(step: Step) -> None:
+    st.query_params["step"] = step.slug
