@@ -43,7 +43,6 @@ def train(
     """Fine-tune a detector. If it is interrupted, the same command resumes it."""
     if not files and not recipe:
         raise BabelscopeError("There is nothing to train on. Name labelled files, or a --recipe.")
-    from ..model.adapter import is_adapter
     from ..moderation.datasets import labelled_file
     from ..moderation.training import run
     from ..moderation.training.export import check_export, export_merged
@@ -77,7 +76,7 @@ def train(
             say(*notes)
         for stage in plan_stages(plan, data, tables, output, progress):
             examples, folder = stage.examples, stage.output
-            if is_adapter(folder):
+            if run.is_finished(examples, stage.settings, folder):
                 say(f"Going on from the finished stage in {folder}.")
                 continue
             say(

@@ -72,3 +72,9 @@ def test_the_command_runs_each_stage_once(babelscope, recipe, tmp_path):
     again = babelscope(*command)
     assert "Going on from the finished stage" in again.err
     assert Adapter.read(output).card.training == record
+
+    (output / "detector.json").unlink()
+    recipe.write_text(recipe.read_text().replace("[40, 50]", "[60, 30]"))
+    changed = babelscope(*command)
+    assert changed.code == 1
+    assert "stage-1 was trained on other rows" in changed.err

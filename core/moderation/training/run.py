@@ -100,6 +100,24 @@ def check_output(output: Path) -> None:
         raise BabelscopeError(f"{output} already holds a model. Choose another --output.")
 
 
+def is_finished(examples: Examples, settings: TrainingSettings, output: Path) -> bool:
+    """Whether `output` holds this very stage already. Any other detector there is an error."""
+    if not is_adapter(output):
+        return False
+    record = Adapter.read(output).card.training
+    same_settings = record["settings"] | {"model": settings.model} == asdict(settings)
+    if not same_settings or _learned(record["sources"]) != _learned(_row_counts(examples)):
+        raise BabelscopeError(
+            f"{output} was trained on other rows or with other settings. "
+            "Remove it and the stages after it, or choose another --output."
+        )
+    return True
+
+
+def _learned(row_counts: dict[str, Any]) -> dict[str, tuple[int, int]]:
+    return {source: (rows["rude"], rows["harmless"]) for source, rows in row_counts.items()}
+
+
 def _claim(output: Path) -> None:
     check_output(output)
     try:
