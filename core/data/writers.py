@@ -4,16 +4,15 @@ import codecs
 import csv
 import io
 import json
-import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import IO
 
-import numpy as np
 import pandas as pd
 
 from ..errors import BabelscopeError
+from .plain_rows import plain_rows
 from .readers.escapes import escape_controls, guard_formula
 
 Append = Callable[[pd.DataFrame], None]
@@ -57,7 +56,7 @@ def _delimited(file: IO[bytes], whole: pd.DataFrame | None, separator: str) -> I
         return text.getvalue().encode()
 
     def append(frame: pd.DataFrame) -> None:
-        header, rows = _plain(frame)
+        header, rows = plain_rows(frame)
         # Excel needs the mark to read UTF-8.
         opening = b"" if file.tell() else codecs.BOM_UTF8 + encoded([header], announced)
         file.write(opening + encoded(rows))
@@ -86,7 +85,7 @@ def _excel(file: IO[bytes], whole: pd.DataFrame | None) -> Iterator[Append]:
 
     def append(frame: pd.DataFrame) -> None:
         nonlocal count
-        header, body = _plain(frame)
+        header, body = plain_rows(frame)
         rows = [
             [escape_controls(value) if isinstance(value, str) else value for value in row]
             for row in (body if count else (header, *body))
@@ -165,31 +164,8 @@ def _holds_any(frame: pd.DataFrame, characters: str) -> bool:
 
 
 def _json_records(frame: pd.DataFrame) -> list[str]:
-    header, rows = _plain(frame)
+    header, rows = plain_rows(frame)
     return [json.dumps(dict(zip(header, row, strict=True)), ensure_ascii=False) for row in rows]
-
-
-def _plain(frame: pd.DataFrame) -> tuple[list[str], list[tuple[object, ...]]]:
-    """The header, and rows of Python's own strings, numbers, booleans and None."""
-    columns = [_plain_column(column) for _, column in frame.items()]
-    return list(map(str, frame.columns)), list(zip(*columns, strict=True))
-
-
-def _plain_column(column: pd.Series) -> list[object]:
-    if column.dtype == "float32":
-        column = column.astype(str).astype(float)  # 0.8, and not 0.800000011920929
-    return [
-        None if missing else _plain_value(value)
-        for value, missing in zip(column.tolist(), column.isna(), strict=True)
-    ]
-
-
-def _plain_value(value: object) -> object:
-    if isinstance(value, np.generic):
-        value = value.item()
-    if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
-        return value
-    return str(value)
 
 
 WRITERS: dict[str, Writer] = {
