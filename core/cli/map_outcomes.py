@@ -1,7 +1,7 @@
 """The three things that `babelscope map` can make, each as a table and as a page."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -27,7 +27,7 @@ class Outcome:
 
 
 def still(plan: MapPlan, colour: str, join: bool, add: list[str], progress: Progress) -> Outcome:
-    drawn = draw_map(plan, progress)
+    drawn = draw_map(replace(plan, every_layer=False), progress)
     colouring = colour_by(colour, drawn.sentences, plan, progress)
     dropped = drop_in(drawn, dict.fromkeys(add), progress)
     notes = [*drawn.notes, *colouring.notes, *(note for each in dropped for note in each.notes)]

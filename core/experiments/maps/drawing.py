@@ -91,7 +91,7 @@ def map_of(
     """One view of sentences that are already chosen, grown out of the map `start` if given."""
     texts, languages = sentences["text"].tolist(), sentences["language"].tolist()
     space = Space.of(
-        embedded(encoder, texts, view, plan.max_tokens, progress),
+        embedded(encoder, texts, view, plan, progress),
         languages,
         remove_language=plan.remove_language,
     )

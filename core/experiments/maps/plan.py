@@ -32,6 +32,8 @@ class MapPlan:
     max_tokens: int | None = None
     seed: int = 0
     device: str | None = field(default=None, compare=False)
+    every_layer: bool = field(default=True, compare=False)
+    """Whether the layers above this one are run too, so that changing layer costs nothing."""
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:

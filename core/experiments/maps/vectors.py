@@ -9,6 +9,7 @@ from ...model.encoder import Encoder
 from ...model.uncached import embed_uncached
 from ...model.views import View
 from ...progress import Progress, part_of
+from .plan import MapPlan
 from .store import Arrays, remembered
 
 _LARGE = 10_000  # sentences
@@ -16,10 +17,13 @@ _PORTION = 4000
 
 
 def embedded(
-    encoder: Encoder, texts: list[str], view: View, max_tokens: int | None, progress: Progress
+    encoder: Encoder, texts: list[str], view: View, plan: MapPlan, progress: Progress
 ) -> Vectors:
+    max_tokens, depth = plan.max_tokens, None if plan.every_layer else view.layer
     if len(texts) < _LARGE or view.layer > encoder.last_layer // 3:
-        return encoder.embed_views(texts, [view], max_tokens=max_tokens, progress=progress)[:, 0]
+        return encoder.embed_views(
+            texts, [view], depth=depth, max_tokens=max_tokens, progress=progress
+        )[:, 0]
 
     # Cached in a few large portions. Thousands of small ones would fragment the heap by gigabytes.
     def embed(start: int, portion: list[str]) -> Arrays:
