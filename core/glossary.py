@@ -38,8 +38,8 @@ TERMS = {
     "trustworthiness": "1 if a map invents no neighbours, and 0.5 if it is random",
     "probe": "a simple classifier, which shows what can be read from a layer's vectors",
     "dimension": "one direction in which vectors can differ",
-    "confidence": "how often such an answer is right: at 80%, about 8 times in 10",
-    "undetermined": "too short or too ambiguous for any one language to be likely",
+    "confidence": "of answers given with 80%, about 8 in 10 are right",
+    "undetermined": "too short or ambiguous to name a language",
     # Moderation
     "rude": "an insult, a put-down, a threat, an unwanted sexual demand or an attack on identity",
     "score": "how rude the detector finds a message, from 0 to 1",

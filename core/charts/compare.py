@@ -15,6 +15,7 @@ from ..model.views import View, along
 from . import style
 
 _MOST_LABELLED_CELLS = 8
+_ROW_OF_DIGITS = 540  # type size times digits that fit across one matrix
 
 
 def cosine_by_layer(
@@ -151,16 +152,22 @@ def _markers(comparison: Comparison, anchor: int) -> dict[int, dict[str, str]]:
 def _matrix(comparison: Comparison, view: View, centred: bool) -> go.Heatmap:
     index, cosines = comparison.views.index(view), comparison.cosines(centred)
     texts = np.array([_hover(comparison, row) for row in range(len(comparison.texts))], object)
-    hovers = texts[:, None] + "<br>" + texts
+    figures = np.vectorize(cosine_text, [object])(cosines[index])
+    hovers = "<b>" + figures + "</b><br>" + texts[:, None] + "<br>" + texts
     if baseline := comparison.baseline(centred):
         hovers += np.vectorize(_standing, [object])(baseline.standing(cosines)[index])
     diagonal = np.eye(len(texts), dtype=bool)  # always 1, so it would use up the colour scale
+    others = cosines[index][~diagonal]
+    depths = (cosines[index] - others.min()) / (np.ptp(others) or 1)
     return go.Heatmap(
-        z=np.where(diagonal, np.nan, cosines[index]),
-        text=np.where(diagonal, "", np.vectorize(cosine_text)(cosines[index])),
+        z=np.where(diagonal, np.nan, depths),
+        zmin=0,
+        zmax=1,
+        text=np.where(diagonal, "", np.vectorize(style.cell_text, [object])(figures, depths)),
+        textfont_size=min(14, _ROW_OF_DIGITS / (len(texts) * max(map(len, figures[~diagonal])))),
         texttemplate="%{text}" if len(texts) <= _MOST_LABELLED_CELLS else None,
         customdata=hovers,
-        hovertemplate="<b>%{text}</b><br>%{customdata}<extra></extra>",
+        hovertemplate="%{customdata}<extra></extra>",
         hoverongaps=False,
         colorscale=style.SCALE,
         showscale=False,

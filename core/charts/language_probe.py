@@ -18,7 +18,11 @@ def accuracy_curves(result: LayerProbes, view: View, kept: int) -> go.Figure:
     """By layer beside by dimensions, each through the chosen point of the other."""
     titles = ("By layer", f"By dimensions kept, at {view.title}")
     figure = make_subplots(
-        cols=2, subplot_titles=titles, shared_yaxes=True, horizontal_spacing=0.04
+        cols=2,
+        subplot_titles=titles,
+        shared_yaxes=True,
+        horizontal_spacing=0.04,
+        column_widths=[13, 10],
     )
     ticks, width = [each.tick for each in result.probes], result.dimensions[-1]
     for count in dict.fromkeys([width, kept]):

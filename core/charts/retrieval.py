@@ -8,7 +8,7 @@ from plotly.subplots import make_subplots
 
 from ..data.corpora import CORPORA
 from ..data.languages import language_name, pair_name
-from ..experiments.headlines import model_titles
+from ..experiments.headlines import model_titles, per_hundred
 from ..experiments.retrieval_run import average_pairs
 from . import style
 
@@ -50,12 +50,14 @@ def accuracy_by_pair(rows: pd.DataFrame) -> go.Figure:
     for number, model in enumerate(models, 1):
         cells = rows[rows["model"] == model]
         best = cells["accuracy"] == cells.groupby("label")["accuracy"].transform("max")
-        found = (100 * cells["accuracy"]).map("{:.0f}".format)
+        found = cells["accuracy"].map(per_hundred)
         grid = go.Heatmap(
             x=cells["tick"],
             y=cells["label"],
             z=100 * cells["accuracy"],
-            text=found.mask(best, "<b>" + found + "</b>"),
+            text=list(
+                map(style.cell_text, found.mask(best, "<b>" + found + "</b>"), cells["accuracy"])
+            ),
             texttemplate="%{text}",
             textfont={"size": 14},  # else Plotly makes room for the tags too
             hovertemplate="%{y}, layer %{x}: <b>%{z:.1f}%</b><extra></extra>",

@@ -54,6 +54,11 @@ def hover_text(text: str) -> str:
     return "<br>".join(map(as_text, textwrap.wrap(text, 60, max_lines=6, placeholder="…")))
 
 
+def cell_text(text: str, depth: float) -> str:
+    """For a cell this far along `SCALE`. Plotly's own choice of colour is faint in the middle."""
+    return f'<span style="color:{"white" if depth > 0.72 else "#11131C"}">{text}</span>'
+
+
 def series_style(index: int) -> dict[str, str]:
     """A colour with a marker shape, so that colour is never the only cue."""
     return {"color": PALETTE[index % len(PALETTE)], "symbol": SYMBOLS[index % len(SYMBOLS)]}

@@ -59,7 +59,7 @@ def retrieval_headline(rows: pd.DataFrame) -> str:
     )
     for peak in others:
         answer += (
-            f" In {_phrase(peak.model, titles)}, {peak.view.title} does best, "
+            f" In {_phrase(peak.model, titles)}, {peak.view.title} leads "
             f"with {per_hundred(peak.accuracy)}."
         )
     return answer

@@ -10,7 +10,7 @@ import streamlit as st
 
 from core import glossary
 from core.data.export import table_bytes
-from core.data.languages import language_name
+from core.data.languages import UNDETERMINED, language_name
 from core.errors import BabelscopeError
 
 from .downloads import download_button
@@ -45,10 +45,10 @@ def notes(lines: Iterable[str]) -> None:
 def terms(*names: str) -> None:
     """What the words in and around a chart mean. It goes below the chart."""
     entries = "".join(
-        f"<li><b>{glossary.title(name)}</b>: {html.escape(glossary.TERMS[name])}.</li>"
+        f"<p><b>{glossary.title(name)}</b>: {html.escape(glossary.TERMS[name])}.</p>"
         for name in names
     )
-    st.html(f'<ul class="terms" aria-label="Terms">{entries}</ul>')
+    st.html(f'<div class="terms">{entries}</div>')
 
 
 def explained(*names: str, then: str = "") -> str:
@@ -95,7 +95,8 @@ def table(
 
 
 def _by_name(codes: "pd.Series[str]") -> "pd.Series[str]":
-    return codes.map({code: language_name(code) for code in codes.dropna().unique() if code})
+    names = {code: language_name(code) for code in codes.dropna().unique() if code}
+    return codes.map(names | {UNDETERMINED: "Undetermined"})
 
 
 def _column(values: "pd.Series[Any]", number_format: str) -> Any:

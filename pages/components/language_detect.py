@@ -38,7 +38,7 @@ def show_typed() -> None:
     typed = st.text_area(
         "Messages in any languages, one on each line",
         "\n".join(_EXAMPLE),
-        height=150,
+        height=172,
         key="language-lines",
         persist_state="session",
     )

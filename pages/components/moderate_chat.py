@@ -39,7 +39,9 @@ def show(detector: Detector, threshold: float) -> None:
     for person, screen in zip(PEOPLE, screens, strict=True):
         with screen, st.container(key=f"screen-{person}"):
             st.markdown(f":material/smartphone: **Person {person}'s screen**")
-            with st.container(height=_SCREEN_PIXELS, autoscroll=True, gap="xsmall"):
+            with st.container(
+                height=_SCREEN_PIXELS, autoscroll=True, gap="xsmall", key=f"messages-{person}"
+            ):
                 for number, message in enumerate(messages):
                     delivery = message.delivery(detector.fingerprint, threshold)
                     hidden = message.offensive_example and not (offensive or message.opened)

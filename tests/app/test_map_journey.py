@@ -1,7 +1,8 @@
 """A presenter's way through the map, on a tiny model."""
 
-import pandas as pd
 from playwright.sync_api import expect
+
+from tests.app.steps import answer, downloaded
 
 SCREEN_POSITION = """() => {
     const plot = document.querySelector(".js-plotly-plot"), box = plot.getBoundingClientRect();
@@ -31,15 +32,22 @@ def test_a_presenter_clicks_selects_drops_in_and_plays(page, visit):
     page.mouse.down()
     page.mouse.move(area["x"] + area["width"] - 3, area["y"] + area["height"] - 3, steps=2)
     page.mouse.up()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download these 16").click()
-    assert len(pd.read_csv(download.value.path())) == 16
+    assert len(downloaded(page, "Download these 16")) == 16
 
     enter(page, "Drop in a sentence", "<b>Das</b> ist mein Geheimnis")
     expect(page.locator(".annotation-text").filter(has_text="<b>Das</b>")).to_be_visible()
-    expect(page.locator(".st-key-answer").first).to_contain_text("your sentence's 8 nearest")
+    expect(answer(page)).to_contain_text("your sentence's 8 nearest")
     assert "Geheimnis" not in page.url
 
     page.get_by_text("Play", exact=True).click()
     page.locator(".updatemenu-button").first.click()
     expect(page.locator(".annotation-text").filter(has_text="Layer 2")).to_be_visible()
+
+
+def test_the_map_keeps_its_settings_in_the_url_and_explains_a_single_point(page, visit):
+    visit("map", sentences=10, map_layer=0)
+    expect(answer(page)).to_contain_text("At layer 0")
+    page.get_by_text("bos", exact=True).click()
+    expect(page.get_by_text("Every sentence has the same vector")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("Every sentence has the same vector")).to_be_visible()

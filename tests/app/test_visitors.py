@@ -8,12 +8,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 from urllib.parse import urlencode
 
-import pandas as pd
 import psutil
 import pytest
 from playwright.sync_api import expect
 
 from core.data.corpora import starter_sentences
+from tests.app.steps import answer, downloaded, type_in
 
 AWAY_SECONDS = 2
 PATIENCE_SECONDS = 240
@@ -81,27 +81,6 @@ def visitors(browser, team):
 
 def go(page, path, **settings):
     page.goto(f"/{path}?{urlencode(settings)}")
-
-
-def type_in(page, *sentences):
-    page.locator("textarea").fill("\n".join(sentences))
-    page.locator("textarea").press("Control+Enter")
-
-
-def downloaded(page):
-    """A click can be lost while the page is still being redrawn, so it is repeated."""
-    downloads = []
-    page.once("download", lambda download: downloads.append(download))
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not downloads:
-        assert time.monotonic() < deadline
-        page.get_by_role("button", name="Download CSV").click()
-        page.wait_for_timeout(1500)
-    return pd.read_csv(downloads[0].path())
-
-
-def answer(page):
-    return page.locator(".st-key-answer").first
 
 
 def until(condition):

@@ -1,42 +1,59 @@
-"""What users do in the browser, on tiny models."""
+"""An ML engineer in the browser, on tiny models."""
 
 import re
+from pathlib import Path
 
-import pandas as pd
 from playwright.sync_api import expect
 
 from core.data.corpora import starter_sentences
+from tests.app.steps import answer, downloaded, explanation, open_page, open_tab, type_in
 
-HOSTILE = ["=1+1", "<b>hi</b>", "![x](http://localhost/x)", "$a$ :red[x]", "%{x} </script>"]
-
-
-def answer(page):
-    return page.locator(".st-key-answer").first
+SENTENCES = ["The secret train is late.", "Le train secret est en retard.", "I like warm soup."]
+HOSTILE = ["=1+1", "<b>hi</b>", "![x](/x)", "$a$ :red[x]", "%{x} </script>"]
 
 
-def open_tab(page, name):
-    page.get_by_role("tab", name=name, exact=True).click()
+def test_an_engineer_goes_from_three_sentences_to_a_benchmark_of_their_own(
+    page, visit, tiny, tiny_classifier, tmp_path
+):
+    visit("compare", overlay=tiny)
+    learns_why_every_cosine_is_high(page)
+    exports_what_they_typed(page)
+    open_page(page, "Language detection")
+    open_page(page, "Compare")
+    expect(page.locator("textarea")).to_have_value("\n".join(SENTENCES + HOSTILE))
+    assert "secret" not in page.url
+
+    visit("retrieval", corpora="your own file")
+    benchmarks_their_own_file(page, tmp_path / "mine.csv")
+    expect(answer(page)).to_contain_text(f"In {Path(tiny_classifier).name}, ")
+    reads_the_misses_and_exports(page)
 
 
-def open_page(page, name):
-    page.get_by_test_id("stTopNavLink").filter(has_text=name).first.click()
-    expect(page.get_by_role("heading", name=name)).to_be_visible()
+def learns_why_every_cosine_is_high(page):
+    type_in(page, *SENTENCES)
+    expect(page.locator(".legendtext").filter(has_text="Le train secret")).to_be_visible()
+    expect(answer(page)).to_contain_text(
+        re.compile("Unrelated .* typically score .*; centred, the")
+    )
+    expect(explanation(page, "Centred")).to_contain_text("what all sentences share")
+
+    page.get_by_role("slider", name="Layer").press("Home")
+    expect(answer(page)).to_contain_text("At layer 0, ")
+    page.get_by_text("bos", exact=True).click()
+    expect(answer(page)).to_contain_text("every sentence is the same")
+    page.get_by_role("slider", name="Layer").press("ArrowRight")
+    expect(answer(page)).to_contain_text("At layer 1, ")
 
 
-def downloaded(page):
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download CSV").click()
-    return pd.read_csv(download.value.path())
-
-
-def test_typed_sentences_stay_text_and_survive_a_page_change(page, visit, tiny):
-    visit("", overlay=tiny)
-    expect(answer(page)).to_contain_text("Unrelated sentences typically score")
-    typed = "\n".join(["first", *HOSTILE])
-    page.locator("textarea").fill(typed)
-    page.locator("textarea").press("Control+Enter")
+def exports_what_they_typed(page):
+    type_in(page, *SENTENCES, *HOSTILE)
     for text in HOSTILE:
         expect(page.locator(".legendtext").filter(has_text=text)).to_have_count(1)
+    page.get_by_role("button", name="Correct languages").click()
+    page.get_by_role("combobox", name="en retard").fill("Breton")
+    page.get_by_role("option", name="Breton").click()
+    expect(page.locator(".legendtext").filter(has_text="2 Breton")).to_be_visible()
+    page.get_by_role("heading", name="Compare").click()
 
     open_tab(page, "All pairs")
     expect(page.locator(".ytick").filter(has_text="<b>hi</b>")).to_be_visible()
@@ -45,18 +62,12 @@ def test_typed_sentences_stay_text_and_survive_a_page_change(page, visit, tiny):
     open_tab(page, "Table")
     table = downloaded(page)
     assert "'=1+1" in set(table["text_b"])
+    assert "br" in set(table["language_b"])
     assert table["model"].nunique() == 2
 
-    open_page(page, "Moderate")
-    open_page(page, "Compare")
-    expect(page.locator("textarea")).to_have_value(typed)
-    assert "first" not in page.url
 
-
-def test_an_engineer_benchmarks_their_own_file(page, visit, tmp_path):
-    file = tmp_path / "mine.csv"
+def benchmarks_their_own_file(page, file):
     starter_sentences()[["de", "es"]].head(30).to_csv(file, sep=";", index=False)
-    visit("retrieval", corpora="your own file")
     page.locator("input[type=file]").set_input_files(file)
     expect(answer(page)).to_contain_text("guessing would find 9.")
     expect(page.get_by_text("Uses all 30 pairs that there are, not 100")).to_be_visible()
@@ -68,6 +79,8 @@ def test_an_engineer_benchmarks_their_own_file(page, visit, tmp_path):
     page.get_by_text("centre", exact=True).click()
     expect(page.get_by_text("fitted on the scored sentences")).to_be_visible()
 
+
+def reads_the_misses_and_exports(page):
     for tab, proof in [
         ("By pair", "German → Spanish"),
         ("By N", "Wrong candidates (N)"),
@@ -119,33 +132,3 @@ def test_the_article_preset_says_what_it_costs_before_it_starts(page, visit, mak
     expect(page.get_by_text("non-commercial use only")).to_be_visible()
     page.get_by_role("button", name="Run", exact=True).click()
     expect(page.get_by_text("point BABELSCOPE_MIRROR at a copy")).to_be_visible()
-
-
-def test_the_map_keeps_its_settings_in_the_url_and_explains_a_single_point(page, visit):
-    visit("map", sentences=10, map_layer=0)
-    expect(answer(page)).to_contain_text("At layer 0")
-    page.get_by_text("bos", exact=True).click()
-    expect(page.get_by_text("Every sentence has the same vector")).to_be_visible()
-    page.reload()
-    expect(page.get_by_text("Every sentence has the same vector")).to_be_visible()
-
-
-def test_a_moderator_is_asked_about_unclear_labels_and_stays_out_of_the_url(
-    page, visit, make_model
-):
-    visit("moderate", model=make_model(auto="AutoModelForSequenceClassification"))
-    page.get_by_label("Which of this model's labels means rude?").click()
-    page.get_by_role("option", name="LABEL_1").click()
-    expect(answer(page)).to_contain_text("the threshold is 0.50")
-    page.locator("textarea").fill("")
-    page.get_by_role("button", name="Check").click()
-    expect(page.get_by_text("Type a message")).to_be_visible()
-    page.locator("textarea").fill("a secret")
-    page.get_by_role("button", name="Check").click()
-    expect(answer(page)).to_be_visible()
-    assert "secret" not in page.url
-
-
-def test_a_model_that_cannot_score_is_refused_in_plain_words(page, visit, tiny):
-    visit("moderate", model=tiny)
-    expect(page.get_by_role("alert")).to_contain_text("has no trained classifier")

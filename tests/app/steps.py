@@ -1,0 +1,36 @@
+"""What users do on any page."""
+
+import pandas as pd
+from playwright.sync_api import expect
+
+
+def answer(page):
+    return page.locator(".st-key-answer").first
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def explanation(page, term):
+    return page.locator(".terms p").filter(has_text=f"{term}:").first
+
+
+def open_tab(page, name):
+    page.get_by_role("tab", name=name, exact=True).click()
+
+
+def open_page(page, name):
+    page.get_by_test_id("stTopNavLink").filter(has_text=name).first.click()
+    expect(page.get_by_role("heading", name=name)).to_be_visible()
+
+
+def type_in(page, *lines):
+    page.locator("textarea").fill("\n".join(lines))
+    page.locator("textarea").press("Control+Enter")
+
+
+def downloaded(page, label="Download CSV"):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=label).click()
+    return pd.read_csv(download.value.path())
