@@ -2,6 +2,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from core.story import STEPS
 from pages.components import display, tour_frame, tour_preparation, tour_trials
 from pages.components.chart import show_chart
 
@@ -21,6 +22,8 @@ with stage:
     words, picture = st.columns([35, 65], gap="large")
 
 with words:
+    if step == STEPS[0]:
+        tour_frame.introduction()
     display.answer(finding.caption)
     if finding.figure is None:
         tour_frame.offer_way_on(tables)
@@ -36,4 +39,5 @@ if finding.figure is not None:
 
 with onward:
     tour_preparation.carry_on(rehearsal)
-    tour_frame.link_onward(step, name, finding.link)
+    if finding.figure is not None:
+        tour_frame.link_onward(step, name, finding.link)

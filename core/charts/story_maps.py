@@ -4,65 +4,68 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..analysis.map_layout import cluster_centres
 from ..arrays import Floats
 from ..experiments.maps.colours import by_language
 from . import map_parts as parts
 from . import style
-from .story_style import FAINT, INK, STAR, calm, label
+from .story_style import FAINT, STAR, calm, label
 
-_QUOTED, _LONGEST_QUOTE = 5, 34
-_QUOTE = {
-    "showarrow": True,
-    "arrowhead": 0,
-    "arrowwidth": 1.5,
-    "arrowcolor": style.GREY,
-    "standoff": 6,
-    "bgcolor": INK,
-    "bordercolor": style.GREY,
-    "borderpad": 3,
-    "font": {"color": "white", "size": 13},
-}
 _LEGEND = {"orientation": "h", "x": 0.5, "xanchor": "center", "y": 0, "yanchor": "top"}
+_NAME_REACH = 0.09, 0.06  # about half of a name, as shares of the map's width and height
+_SMALL = {"x": [0, 0.27], "y": [0.22, 0.78]}
 
 
 def islands(points: pd.DataFrame, typed: tuple[str, Floats] | None = None) -> go.Figure:
-    """`points` has `text`, `language`, `x` and `y`."""
+    """`points` has `text`, `language`, `translation_id`, `x` and `y`."""
     figure, coordinates = go.Figure(), _coordinates(points)
-    _add_points(figure, points, size=10)
-    names = parts.cluster_names(coordinates, by_language(points))
-    figure.update_layout(annotations=[name | {"font_size": 15} for name in names])
+    _add_points(figure, points, {"size": 10})
+    reach = np.ptp(coordinates, axis=0) * _NAME_REACH
+    for name in parts.cluster_names(coordinates, by_language(points)):
+        hides_typed = typed and (np.abs(typed[1] - [name["x"], name["y"]]) < reach).all()
+        if not hides_typed:
+            figure.add_annotation(name, font_size=15)
     if typed:
-        _add_star(figure, *typed)
-        _quote(figure, *typed, coordinates, typed=True)
+        text, position = typed
+        hover = {"hovertext": style.hover_text(text), "hoverinfo": "text", "showlegend": False}
+        figure.add_scatter(**parts.at(position[None]), mode="markers", marker=STAR, **hover)
+        _quote(figure, text, position, coordinates)
     return _bare(figure, t=4)
 
 
-def before_and_after(
-    before: pd.DataFrame, after: pd.DataFrame, typed: tuple[str, Floats, Floats] | None = None
-) -> go.Figure:
-    """A small map with the language, beside a large one without it. Tight groups are quoted."""
-    figure, small, coordinates = go.Figure(), {"xaxis": "x2", "yaxis": "y2"}, _coordinates(after)
-    _add_points(figure, after, size=8)
-    _add_points(figure, before, size=4.5, showlegend=False, **small)
-    if typed:
-        text, earlier, position = typed
-        _add_star(figure, text, earlier, **small)
-        _add_star(figure, text, position)
-        _quote(figure, text, position, coordinates, typed=True)
-    else:
-        for text, position in _groups_to_quote(after):
-            _quote(figure, text, position, coordinates)
-    paper = {"xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom"}
-    label(figure, "<b>Before</b>", 0.115, 0.75, **paper)
-    label(figure, "<b>Language removed</b>", 0.64, 1, **paper)
-    label(figure, "→", 0.26, 0.45, font={"size": 28, "color": style.GREY}, **paper)
-    frame = {"x0": 0, "x1": 0.235, "y0": 0.26, "y1": 0.74, "line": {"color": FAINT, "width": 1}}
-    figure.add_shape(type="rect", xref="paper", yref="paper", **frame)
+def before_and_after(before: pd.DataFrame, after: pd.DataFrame, followed: int) -> go.Figure:
+    """A small map with the language, and a large one without. One sentence's group stands out."""
+    figure = go.Figure()
+    group = after["translation_id"] == after["translation_id"][followed]
+    for points, size, number in ((after, 8, ""), (before, 5, "2")):
+        axes = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
+        _add_points(figure, points, {"size": size, "opacity": 0.5}, showlegend=not number, **axes)
+        ends = _coordinates(points[group])[parts.translation_pairs(points[group])]
+        figure.add_scatter(
+            **parts.segments(ends),
+            mode="lines",
+            line={"color": style.GREY, "width": 2},
+            hoverinfo="skip",
+            showlegend=False,
+            **axes,
+        )
+        _add_points(
+            figure, points[group], {"size": size + 7, "opacity": 1}, showlegend=False, **axes
+        )
+    coordinates = _coordinates(after)
+    _quote(figure, after["text"][followed], coordinates[followed], coordinates)
+
+    (left, right), (bottom, top) = _SMALL.values()
+    paper = {"xref": "paper", "yref": "paper"}
+    frame = {"color": FAINT, "width": 1}
+    figure.add_shape(type="rect", x0=left, x1=right, y0=bottom, y1=top, line=frame, **paper)
+    paper |= {"xanchor": "center", "yanchor": "bottom"}
+    label(figure, "<b>Before</b>", right / 2, top, **paper)
+    label(figure, "→", right + 0.025, 0.45, font={"size": 28, "color": style.GREY}, **paper)
+    label(figure, "<b>After</b>", 0.66, 1, **paper)
     figure.update_layout(
-        xaxis={"domain": [0.28, 1]},
-        xaxis2={"domain": [0, 0.235], "anchor": "y2"},
-        yaxis2={"domain": [0.26, 0.74], "anchor": "x2"},
+        xaxis={"domain": [right + 0.05, 1]},
+        xaxis2={"domain": _SMALL["x"], "anchor": "y2"},
+        yaxis2={"domain": _SMALL["y"], "anchor": "x2"},
     )
     return _bare(figure, t=26)
 
@@ -71,48 +74,31 @@ def _coordinates(points: pd.DataFrame) -> Floats:
     return points[["x", "y"]].to_numpy(np.float64)
 
 
-def _add_points(figure: go.Figure, points: pd.DataFrame, size: float, **trace: object) -> None:
-    for each in parts.point_traces(go.Scatter, points, _coordinates(points), by_language(points)):
-        figure.add_trace(each.update(marker_size=size, legendgroup=each.name, **trace))
-
-
-def _add_star(figure: go.Figure, text: str, position: Floats, **axes: str) -> None:
-    figure.add_scatter(
-        **parts.at(position[None]),
-        mode="markers",
-        marker=STAR,
-        hovertext=style.hover_text(text),
-        hoverinfo="text",
-        showlegend=False,
-        **axes,
-    )
-
-
-def _quote(
-    figure: go.Figure, text: str, position: Floats, among: Floats, *, typed: bool = False
+def _add_points(
+    figure: go.Figure, points: pd.DataFrame, marker: dict[str, float], **trace: object
 ) -> None:
+    for each in parts.point_traces(go.Scatter, points, _coordinates(points), by_language(points)):
+        figure.add_trace(each.update(marker=marker, legendgroup=each.name, **trace))
+
+
+def _quote(figure: go.Figure, text: str, position: Floats, among: Floats) -> None:
     """Leans towards the middle of the map, so that it stays inside."""
     right, above = position > (among.min(axis=0) + among.max(axis=0)) / 2
-    looks = _QUOTE | {"xanchor": "right" if right else "left", "ax": -18 if right else 18}
-    looks["ay"] = (1 if above else -1) * (44 if typed else 24)
-    if typed:
-        looks |= {"bordercolor": STAR["color"], "font": {"color": "white", "size": 16}}
-    label(figure, style.as_text(text, 44), *position, **looks)
-
-
-def _groups_to_quote(points: pd.DataFrame) -> list[tuple[str, Floats]]:
-    """In each band of the map, the short sentence farthest out whose translations stay together."""
-    coordinates, ids = _coordinates(points), points["translation_id"].astype(str)
-    english = points["text"].groupby(ids).first()
-    low, span = coordinates.min(axis=0), np.ptp(coordinates, axis=0)
-    bands: dict[int, list[tuple[float, str, Floats]]] = {}
-    for group, centre in cluster_centres(coordinates, ids).items():
-        across, up = (centre - low) / np.where(span > 0, span, 1)
-        if len(english[group]) <= _LONGEST_QUOTE:
-            band = min(int(up * _QUOTED), _QUOTED - 1)
-            # Neighbouring bands quote from opposite sides, so that their labels cannot collide.
-            bands.setdefault(band, []).append((across * (-1) ** band, english[group], centre))
-    return [max(band, key=lambda group: group[0])[1:] for band in bands.values()]
+    figure.add_annotation(
+        **parts.spot(position),
+        text=style.as_text(text, 38),
+        font={"color": "white", "size": 16},
+        bgcolor=parts.INK,
+        bordercolor=style.GREY,
+        borderpad=5,
+        arrowcolor=style.GREY,
+        arrowwidth=1.5,
+        arrowhead=0,
+        standoff=10,
+        xanchor="right" if right else "left",
+        ax=-18 if right else 18,
+        ay=52 if above else -52,
+    )
 
 
 def _bare(figure: go.Figure, t: int) -> go.Figure:

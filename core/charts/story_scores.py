@@ -93,11 +93,12 @@ def scores_by_kind(messages: pd.DataFrame, threshold: float) -> go.Figure:
     label(figure, "✕ Mistakes", 1, 1, yref="paper", yanchor="bottom", **beside)
     border = messages[messages["rude"]]["kind"].nunique() - 0.5
     figure.add_hline(border, line={"color": FAINT, "width": 1})
-    for name, y, colour in (("Rude", -0.5, RUDE), ("Harmless", border, HARMLESS)):
-        x = threshold / 2
-        label(figure, f"<b>{name}</b>", x, y, yanchor="top", font={"size": 13, "color": colour})
+    middles = (border - 0.5) / 2, (border + len(kinds) - 0.5) / 2
+    for name, y, colour in zip(("Rude", "Harmless"), middles, (RUDE, HARMLESS), strict=True):
+        upright = beside | {"xshift": 80, "textangle": 90, "font_color": colour}
+        label(figure, f"<b>{name}</b>", 1, y, **upright)
     _name_rows(figure, [kind.capitalize() for kind in kinds], above=0.5)
-    return calm(_on_score_scale(figure, threshold), r=96)
+    return calm(_on_score_scale(figure, threshold), r=106)
 
 
 def _add_scores(

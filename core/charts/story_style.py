@@ -5,12 +5,12 @@ from typing import Any
 import plotly.graph_objects as go
 
 from . import style
+from .map_parts import INK
 
 ACCENT, HARMLESS, RUDE = "#6366F1", "#10B981", "#EF4444"
 FAINT = "rgba(138,143,156,0.3)"
-INK = "#1B1D29"
 STAR = {"symbol": "star", "size": 24, "color": "#FACC15", "line": {"color": INK, "width": 1}}
-_HEIGHT = 440
+_HEIGHT = 425
 
 
 def label(figure: go.Figure, text: str, x: float, y: float, **looks: Any) -> None:

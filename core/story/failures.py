@@ -11,7 +11,7 @@ from ..progress import Progress
 from . import scoring
 from .finding import Finding, Step, Tables, Trial
 from .subject import Subject
-from .wording import leaders, listed
+from .wording import leaders, listed, opening
 
 CREDITS = ("Behaviour suite: model-written and model-labelled messages; MIT licence.",)
 _KINDS = {
@@ -53,9 +53,9 @@ def tell(subject: Subject, tables: Tables) -> Finding:
     if not messages["wrong"].any():
         headline = "No mistakes here, but real chat is harder"
     elif kinds:
-        headline = f"It goes wrong most often on {listed(kinds)}"
+        headline = f"{opening(subject.phrase)} fails most often on {listed(kinds)}"
     else:
-        headline = "Its mistakes are spread over several kinds of message"
+        headline = "The mistakes are spread over several kinds of message"
     if languages:
         caption += f" It does worst in {listed(languages)}."
     table = messages.groupby(["kind", "rude"], sort=False)["wrong"].agg(["size", "sum"])
@@ -110,7 +110,7 @@ STEP = Step(
     "Mistakes",
     "Where does the detector fail?",
     "moderate",
-    ("threshold",),
+    ("threshold", "rude"),
     texts,
     measure,
     tell,

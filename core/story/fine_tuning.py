@@ -49,10 +49,11 @@ def tell(subject: Subject, tables: Tables) -> Finding:
         [before] = earlier
         headline = _headline(before, after)
         caption = (
-            f"{name} is a general model, trained a little further. In its last layer, **the share "
-            f"of a message's neighbours that match it, rude or harmless, "
-            f"{change(before['rudeness'], after['rudeness'])}** {chance}. Finding translations "
-            f"{change(before['meaning'], after['meaning'])}."
+            f"{name} is a general model, trained a little further. Do rude messages now lie with "
+            "rude ones, and harmless with harmless? In the last layer, **the share of neighbours "
+            "that match "
+            f"{change(before['rudeness'], after['rudeness'])}** {chance}. The share of "
+            f"translations found {change(before['meaning'], after['meaning'])}."
         )
     else:
         skills = skills.drop(columns="stage")

@@ -59,10 +59,10 @@ def tell(subject: Subject, tables: Tables) -> Finding:
 
 
 def with_sentence(subject: Subject, tables: Tables, text: str, progress: Progress) -> Trial:
-    dropped = maps.dropped_on(maps.AS_IS, subject, tables, text, progress)
-    counts = dropped.neighbours["language"].value_counts()
+    dropped = maps.dropped(subject, tables, text, progress)
+    counts = dropped.neighbours["language"].head(NEIGHBOURS).value_counts()
     shares = listed(f"{count} in {language_name(str(code))}" for code, count in counts.items())
-    remark = f"Its {counts.sum()} nearest sentences: **{shares}**."
+    remark = f"Its {counts.sum()} nearest neighbours: **{shares}**."
     return Trial(
         charts.islands(maps.points(tables, maps.AS_IS), (text, dropped.position)),
         " ".join([remark, *dropped.notes]),
@@ -74,7 +74,7 @@ STEP = Step(
     "Language",
     "Do the same vectors know the language?",
     "map",
-    ("neighbours", "probe"),
+    ("neighbours", "probe", "t-SNE"),
     sample.texts,
     measure,
     tell,

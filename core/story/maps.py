@@ -38,22 +38,20 @@ def points(tables: Tables, which: str) -> pd.DataFrame:
 
 
 def link(tables: Tables) -> dict[str, str]:
-    return {"sentences": str(sample.PLAN.samples), "map_layer": str(layer_of(tables))}
+    plan, layer = sample.PLAN, str(layer_of(tables))
+    return {
+        "sentences": str(plan.samples),
+        "perplexity": f"{plan.perplexity:g}",
+        "map_layer": layer,
+    }
 
 
-def dropped_on(
-    which: str,
-    subject: Subject,
-    tables: Tables,
-    text: str,
-    progress: Progress,
-    language: str = UNDETERMINED,
-) -> Dropped:
-    drawn = _drawn(subject, layer_of(tables), which, progress)
+def dropped(subject: Subject, tables: Tables, text: str, progress: Progress) -> Dropped:
+    """Onto the map as it is, where its language need not be known."""
+    drawn = _drawn(subject, layer_of(tables), AS_IS, progress)
     # The map on show may have outlived its vectors in the cache, and t-SNE need not repeat itself.
-    shown = replace(drawn.projection, coordinates=tables[which].to_numpy(np.float64))
-    [dropped] = drop_in(replace(drawn, projection=shown), {text: language}, progress)
-    return dropped
+    shown = replace(drawn.projection, coordinates=tables[AS_IS].to_numpy(np.float64))
+    return drop_in(replace(drawn, projection=shown), {text: UNDETERMINED}, progress)[0]
 
 
 def _drawn(subject: Subject, layer: int, which: str, progress: Progress) -> LanguageMap:

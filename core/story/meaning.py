@@ -9,6 +9,7 @@ from ..analysis.retrieval import misses, score
 from ..arrays import Vectors
 from ..charts import story_layers as charts
 from ..experiments.headlines import per_hundred
+from ..model.names import NO_MODEL
 from ..progress import Progress
 from . import sample
 from .finding import Finding, Step, Tables, Trial
@@ -16,13 +17,13 @@ from .subject import Subject
 from .wording import MOST, leaders, listed, opening
 
 _COUNT = sample.PLAN.samples
-LINK = {"samples": str(_COUNT), "negatives": str(_COUNT - 1)}
+LINK = {"samples": str(_COUNT), "negatives": str(_COUNT - 1), "versus": NO_MODEL}
 
 
 def retrieval_by_layer(vectors: Vectors) -> pd.DataFrame:
-    """How often English finds its translation, and each layer's worst miss, put into English."""
+    """How often English finds its translation, and each layer's shortest miss, in English."""
     texts = sample.texts()
-    english, rows = texts[:_COUNT], []
+    english, rows = sample.english(), []
     sides = [slice(start, start + _COUNT) for start in range(_COUNT, len(texts), _COUNT)]
     answers = [RightAnswers(english, texts[side]) for side in sides]
     for layer, points in enumerate(vectors):
@@ -33,10 +34,11 @@ def retrieval_by_layer(vectors: Vectors) -> pd.DataFrame:
         scores = [score(ranking, None) for ranking in rankings]
         accuracy, chance = np.mean([(each.accuracy, each.chance) for each in scores], axis=0)
         missed = pd.concat([misses(ranking, english, english) for ranking in rankings])
-        worst = missed.iloc[missed["rank"].argmax()][["query", "winner"]] if len(missed) else None
+        pairs = zip(missed["query"], missed["winner"], strict=True)
+        mix_up = min(pairs, key=lambda pair: len("".join(pair)), default=("", ""))
         # The languages share their English sentences, so they do not narrow the interval.
         interval = wilson_interval(accuracy, _COUNT)
-        rows.append((layer, accuracy, *interval, chance, *(("", "") if worst is None else worst)))
+        rows.append((layer, accuracy, *interval, chance, *mix_up))
     columns = ["layer", "accuracy", "low", "high", "chance", "asked", "picked"]
     return pd.DataFrame(rows, columns=columns)
 
@@ -78,7 +80,7 @@ def at_layer(tables: Tables, layer: int) -> Trial:
     row = tables["layers"].iloc[layer]
     remark = f"**Layer {layer} is right {per_hundred(row['accuracy'])} times in 100.**"
     if row["asked"]:
-        remark += f" At worst it takes “{row['asked']}” for “{row['picked']}”"
+        remark += f" One mix-up: “{row['asked']}” with “{row['picked']}”"
     return Trial(charts.meaning_by_layer(tables["layers"], layer), remark)
 
 
@@ -100,7 +102,7 @@ STEP = Step(
     "Layers",
     "Which layer knows meaning?",
     "retrieval",
-    ("layer",),
+    ("layer", "95% interval"),
     sample.texts,
     measure,
     tell,

@@ -52,7 +52,7 @@ def tell(subject: Subject, tables: Tables) -> Finding:
         charts.scored_pairs(messages, threshold),
         messages,
         f"One model-written compliment and insult in {count} languages. A message is flagged from "
-        f"a score of {threshold:.2f}. They are easy on purpose: the last finding counts its mistakes.",
+        f"a score of {threshold:.2f}. These are easy; the last finding counts mistakes.",
         ("Example messages: model-written; MIT licence.",),
     )
 

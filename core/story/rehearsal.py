@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ..errors import BabelscopeError
 from ..progress import Progress
-from . import STEPS, kept, measured, one_detector, removal
+from . import STEPS, kept, language, measured, one_detector
 from .finding import Step, Tables
 from .subject import Subject
 
@@ -59,7 +59,7 @@ class Rehearsal:
         """So that the audience's first sentence is answered as quickly as its second."""
         attempts = {
             one_detector.STEP: one_detector.with_message,
-            removal.STEP: removal.with_sentence,
+            language.STEP: language.with_sentence,
         }
         for step in filter(self.ready.__contains__, attempts):
             with suppress(BabelscopeError):  # whoever tries it in earnest will be told

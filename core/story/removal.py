@@ -1,8 +1,9 @@
 """Remove the language, and meaning remains."""
 
-import plotly.graph_objects as go
+import numpy as np
+import pandas as pd
 
-from ..arrays import Floats
+from ..analysis.neighbourhoods import NEIGHBOURS
 from ..charts import story_maps as charts
 from ..progress import Progress
 from . import maps, sample
@@ -25,6 +26,8 @@ def tell(subject: Subject, tables: Tables) -> Finding:
     before, after = tables["neighbours"].to_dict("records")
     if after["same_language"] >= MOST:
         headline = "Subtracting averages does not remove the language"
+    elif before["translations"] >= MOST and after["translations"] >= MOST:
+        headline = "Meaning comes first, with the language or without"
     elif after["translations"] >= MOST:
         headline = "Remove the language, and meaning remains"
     elif after["translations"] >= 3 * after["translations_by_chance"]:
@@ -33,12 +36,13 @@ def tell(subject: Subject, tables: Tables) -> Finding:
         headline = "Remove the language, and hardly any meaning remains"
     return Finding(
         headline,
-        "Subtract each language's average vector from its sentences. The share of neighbours in "
-        f"the same language {change(before['same_language'], after['same_language'])} (chance: "
-        f"{after['same_language_by_chance']:.0%}). **The share that are translations "
+        "Slide the languages onto each other, by subtracting each one's average vector. **The "
+        "share of neighbours that are translations "
         f"{change(before['translations'], after['translations'])}** (chance: "
-        f"{after['translations_by_chance']:.0%}).",
-        _figure(tables),
+        f"{after['translations_by_chance']:.0%}). The share in the same language "
+        f"{change(before['same_language'], after['same_language'])} (chance: "
+        f"{after['same_language_by_chance']:.0%}).",
+        following(tables, typical_anchor(tables)).figure,
         tables["neighbours"],
         f"{sample.DESCRIPTION}, at layer {maps.layer_of(tables)}, picked as the one that shows "
         "both sides best. The averages come from these sentences, without their pairing.",
@@ -47,21 +51,29 @@ def tell(subject: Subject, tables: Tables) -> Finding:
     )
 
 
-def with_sentence(subject: Subject, tables: Tables, text: str, progress: Progress) -> Trial:
-    """Its language is taken to be that of its neighbours, so no other model is needed."""
-    before = maps.dropped_on(maps.AS_IS, subject, tables, text, progress)
-    language = before.neighbours["language"].value_counts().index[0]
-    after = maps.dropped_on(maps.REMOVED, subject, tables, text, progress, language)
-    english = sample.texts()[after.neighbours.index[0] % sample.PLAN.samples]
+def typical_anchor(tables: Tables) -> int:
+    return sample.typical(_translations_beside(tables, maps.REMOVED))
+
+
+def following(tables: Tables, anchor: int) -> Trial:
+    """One of the English sentences and its translations, on both maps."""
+    both = maps.AS_IS, maps.REMOVED
+    before, after = (maps.points(tables, which) for which in both)
+    earlier, now = (_translations_beside(tables, which)[anchor] for which in both)
     return Trial(
-        _figure(tables, (text, before.position, after.position)),
-        " ".join([f"The nearest sentence means **“{english}”**", *after.notes]),
+        charts.before_and_after(before, after, anchor),
+        f"Translations among its {NEIGHBOURS} nearest dots: {earlier} before, **{now} now**.",
     )
 
 
-def _figure(tables: Tables, typed: tuple[str, Floats, Floats] | None = None) -> go.Figure:
-    before, after = (maps.points(tables, which) for which in (maps.AS_IS, maps.REMOVED))
-    return charts.before_and_after(before, after, typed)
+def _translations_beside(tables: Tables, which: str) -> "pd.Series[int]":
+    """For each English sentence, how many of its nearest points on the map they are."""
+    coordinates, ids = tables[which].to_numpy(), sample.sentences()["translation_id"].to_numpy()
+    count = sample.PLAN.samples
+    apart = np.linalg.norm(coordinates[:count, None] - coordinates, axis=-1)
+    np.fill_diagonal(apart, np.inf)
+    nearest = apart.argsort(axis=1, stable=True)[:, :NEIGHBOURS]
+    return pd.Series((ids[nearest] == ids[:count, None]).sum(axis=1))
 
 
 STEP = Step(

@@ -13,7 +13,8 @@ from ..experiments.maps.sample import sample_sentences
 from ..model.encoder import Encoder
 from ..progress import Progress, silent
 
-PLAN = MapPlan(corpus=CORPORA["starter"], languages=ARTICLE_LANGUAGES, samples=60)
+# The usual perplexity would blur groups as small as one sentence and its translations.
+PLAN = MapPlan(corpus=CORPORA["starter"], languages=ARTICLE_LANGUAGES, samples=60, perplexity=15)
 CREDITS = (PLAN.corpus.notice,)
 DESCRIPTION = f"{PLAN.samples} model-written sentences in each of {len(PLAN.languages)} languages"
 SETTINGS = {
@@ -34,6 +35,16 @@ def sentences() -> pd.DataFrame:
 
 def texts() -> list[str]:
     return sentences()["text"].tolist()
+
+
+def english() -> list[str]:
+    return texts()[: PLAN.samples]
+
+
+def typical(results: "pd.Series[int]") -> int:
+    """The shortest English sentence with the median result, so that no example flatters."""
+    middling = results.index[results == results.quantile(0.5, interpolation="lower")]
+    return int(min(middling, key=lambda row: len(english()[row])))
 
 
 def by_layer(

@@ -43,10 +43,10 @@ def tell(subject: Subject, tables: Tables) -> Finding:
         headline = "Translations do not land close together"
     return Finding(
         headline,
-        f"Inside {subject.phrase}, each sentence becomes a list of numbers: a vector. Similar "
-        f"vectors are near each other. Among {len(sample.texts())} sentences, **{share:.0%} of "
-        f"each one's {NEIGHBOURS} nearest are its own translations**; by chance, {shuffled:.0%} "
-        "would be.",
+        f"Inside {subject.phrase}, each sentence becomes a list of numbers, called a vector. "
+        f"Think of it as a place. Among {len(sample.texts())} sentences, **{share:.0%} of each "
+        f"one's {NEIGHBOURS} nearest neighbours are its own translations**; by chance, "
+        f"{shuffled:.0%} would be.",
         around(tables, anchor).figure,
         _nearest(tables, anchor)[["language", "text", "is_translation", "cosine"]],
         f"{sample.DESCRIPTION}, at layer {summary['layer']}. Closeness is the cosine, once the "
@@ -56,25 +56,18 @@ def tell(subject: Subject, tables: Tables) -> Finding:
     )
 
 
-def anchors() -> list[str]:
-    return sample.texts()[: sample.PLAN.samples]
-
-
 def typical_anchor(tables: Tables) -> int:
-    """The shortest of those whose translations do as well as the median sentence's."""
     nearest = tables["nearest"].groupby("anchor").head(NEIGHBOURS)
-    found = nearest.groupby("anchor")["is_translation"].sum()
-    typical = np.flatnonzero(found == found.quantile(0.5, interpolation="lower"))
-    return min(typical.tolist(), key=lambda anchor: len(anchors()[anchor]))
+    return sample.typical(nearest.groupby("anchor")["is_translation"].sum())
 
 
 def around(tables: Tables, anchor: int) -> Trial:
-    """The sentences nearest to one of `anchors`."""
+    """The sentences nearest to one of the English ones."""
     rows = _nearest(tables, anchor)
     found = int(rows["is_translation"].head(NEIGHBOURS).sum())
     count = "All" if found == NEIGHBOURS else f"{found or 'None'} of"
     return Trial(
-        charts.nearest_sentences(anchors()[anchor], rows, rows["typical"].iloc[0]),
+        charts.nearest_sentences(sample.english()[anchor], rows, rows["typical"].iloc[0]),
         f"**{count} its {NEIGHBOURS} translations** {'is' if found == 1 else 'are'} among the "
         f"{NEIGHBOURS} nearest.",
     )
@@ -91,7 +84,7 @@ STEP = Step(
     "Translations",
     "Do translations land close together?",
     "compare",
-    ("cosine",),
+    ("cosine", "layer"),
     sample.texts,
     measure,
     tell,

@@ -22,6 +22,14 @@ def current_step() -> Step:
     return next((step for step in STEPS if step.slug == st.query_params.get("step")), STEPS[0])
 
 
+def introduction() -> None:
+    with st.container(key="tour-introduction"):
+        st.markdown(
+            f"Five minutes, {len(STEPS)} steps: a look inside a model that reads many languages, "
+            "following Bumble Tech's article on moderating chat."
+        )
+
+
 def top_bar(current: Step) -> str:
     """Gives the name of the chosen model."""
     with st.container(key="tour-top", horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -47,9 +55,8 @@ def bottom_bar(footer: DeltaGenerator, current: Step) -> DeltaGenerator:
     row = footer.container(horizontal=True, vertical_alignment="center")
     back = {"on_click": _go_to, "args": [earlier], "disabled": not place}
     row.button("Back", key="tour-back", shortcut="Left", **back)
-    between = row.container(
-        horizontal=True, horizontal_alignment="right", vertical_alignment="center"
-    )
+    row.space("stretch")
+    between = row.container(horizontal=True, vertical_alignment="center", width="content")
     if later == STEPS[0]:
         row.button("Start again", key="tour-again", on_click=_go_to, args=[later])
     else:
@@ -72,7 +79,7 @@ def link_onward(step: Step, name: str, view: Mapping[str, str]) -> None:
     chosen = {"model": name, "toxic_label": st.query_params.get("toxic_label")}
     st.page_link(
         _PAGES / f"{step.page}.py",
-        label=f"Go further in {_PAGE_NAMES.get(step.page, step.page.capitalize())}",
+        label=f"Go further on the {_PAGE_NAMES.get(step.page, step.page.capitalize())} page",
         query_params={key: value for key, value in (chosen | dict(view)).items() if value},
     )
 

@@ -8,7 +8,7 @@ from core.story import STEPS, Step, Subject
 from core.story.finding import Tables
 from core.story.rehearsal import Rehearsal
 
-from . import display, jobs
+from . import display, jobs, tour_frame
 
 _JOB = "tour"
 _POLL_SECONDS = 1
@@ -19,9 +19,7 @@ def rehearsal_for(name: str, wanted: Step) -> Rehearsal:
     label = st.query_params.get("toxic_label")
     if (subject := Subject.at_hand(name, toxic_label=label)) is None:
         _introduce(wanted)
-        subject = jobs.required(
-            "tour-download", name, lambda progress: Subject.of(name, progress=progress)
-        )
+        jobs.required("tour-download", name, lambda progress: Subject.of(name, progress=progress))
         jobs.forget("tour-download", name)
         st.rerun()
     rehearsal: Rehearsal | None = st.session_state.get("tour-rehearsal")
@@ -65,7 +63,5 @@ def _count_ready(rehearsal: Rehearsal, job: Job[Step]) -> None:
 def _introduce(step: Step) -> None:
     """Something to read meanwhile, which claims nothing that has yet to be measured."""
     st.title(step.question, anchor=False)
-    st.markdown(
-        "This tour looks inside a model that reads many languages, one finding at a time. Each is "
-        "measured here, on this machine, and then kept: the next visit will not wait."
-    )
+    tour_frame.introduction()
+    st.caption("Each step is measured on this machine and then kept, so only a first visit waits.")

@@ -1,6 +1,7 @@
 """The one thing to try on each step of the tour. Typed text stays out of the URL and the cache."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -14,6 +15,7 @@ from core.story import (
     meaning,
     one_detector,
     removal,
+    sample,
     scoring,
     translations,
 )
@@ -21,8 +23,10 @@ from core.story.finding import Tables, Trial
 
 from . import display, jobs
 
+_Offer = Callable[[Subject, Tables], Trial | None]
+
 _MOST_CHARACTERS = 300
-_POOLINGS = {"mean": "All the words", "bos": "The start marker"}
+_POOLINGS = {"mean": "All its words", "bos": "Its start marker"}
 
 
 def offer(step: Step, subject: Subject, tables: Tables) -> Trial | None:
@@ -36,40 +40,36 @@ def offer(step: Step, subject: Subject, tables: Tables) -> Trial | None:
 
 
 def _typed(
-    key: str,
-    request: str,
-    example: str,
-    attempt: Callable[[Subject, Tables, str, Progress], Trial],
-) -> Callable[[Subject, Tables], Trial | None]:
+    request: str, hint: str, attempt: Callable[[Subject, Tables, str, Progress], Trial]
+) -> _Offer:
     def ask(subject: Subject, tables: Tables) -> Trial | None:
         text = st.text_input(
             f"**Try it:** {request}",
-            placeholder=example,
+            placeholder=hint,
             max_chars=_MOST_CHARACTERS,
             autocomplete="off",
-            key=key,
+            key=f"tour-{attempt.__name__}",
             persist_state="session",
         ).strip()
         if not text:
             return None
-        return jobs.finished(
-            "tour-trial",
-            (attempt, subject, text),
-            lambda progress: attempt(subject, tables, text, progress),
-        )
+        work = partial(attempt, subject, tables, text)
+        return jobs.finished("tour-trial", (attempt, subject, text), work)
 
     return ask
 
 
-def _another_sentence(subject: Subject, tables: Tables) -> Trial:
-    texts = translations.anchors()
-    text = st.selectbox(
-        "**Try it:** start from another sentence",
-        texts,
-        translations.typical_anchor(tables),
-        key=f"tour-anchor-{subject.content}",
-    )
-    return translations.around(tables, texts.index(text))
+def _picked(
+    request: str,
+    typical: Callable[[Tables], int],
+    attempt: Callable[[Tables, int], Trial],
+) -> _Offer:
+    def ask(subject: Subject, tables: Tables) -> Trial:
+        texts, key = sample.english(), f"tour-{attempt.__name__}-{subject.content}"
+        text = st.selectbox(f"**Try it:** {request}", texts, typical(tables), key=key)
+        return attempt(tables, texts.index(text))
+
+    return ask
 
 
 def _another_layer(subject: Subject, tables: Tables) -> Trial:
@@ -84,17 +84,17 @@ def _another_layer(subject: Subject, tables: Tables) -> Trial:
     return meaning.at_layer(tables, layer)
 
 
-def _another_pooling(subject: Subject, tables: Tables) -> Trial:
+def _another_pooling(subject: Subject, tables: Tables) -> Trial | None:
     pooling = st.segmented_control(
-        "**Try it:** take each vector from",
+        "**Try it:** make each sentence's vector from",
         _POOLINGS,
-        default="mean",
+        default=sample.PLAN.pooling,
         required=True,
         format_func=_POOLINGS.__getitem__,
         help=display.explained("mean", "bos", "token"),
         key="tour-pooling",
     )
-    return fine_tuning.read_from(tables, pooling)
+    return None if pooling == sample.PLAN.pooling else fine_tuning.read_from(tables, pooling)
 
 
 def _another_threshold(subject: Subject, tables: Tables) -> Trial | None:
@@ -105,19 +105,22 @@ def _another_threshold(subject: Subject, tables: Tables) -> Trial | None:
     return None if threshold == own else failures.at_threshold(tables, threshold)
 
 
-# The two maps share a sentence, so that the audience can follow it from one to the other.
-_SENTENCE = "tour-sentence", "drop a sentence onto the map", "Type one and press Enter"
-_TRIALS: dict[Step, Callable[[Subject, Tables], Trial | None]] = {
+_TRIALS: dict[Step, _Offer] = {
     one_detector.STEP: _typed(
-        "tour-message",
-        "write a message in any language",
-        "Type one and press Enter",
-        one_detector.with_message,
+        "write a message in any language", "Type it and press Enter", one_detector.with_message
     ),
-    translations.STEP: _another_sentence,
+    translations.STEP: _picked(
+        "start from another sentence", translations.typical_anchor, translations.around
+    ),
     meaning.STEP: _another_layer,
-    language.STEP: _typed(*_SENTENCE, language.with_sentence),
-    removal.STEP: _typed(*_SENTENCE, removal.with_sentence),
+    language.STEP: _typed(
+        "drop a sentence onto the map",
+        "In one of its languages, then Enter",
+        language.with_sentence,
+    ),
+    removal.STEP: _picked(
+        "follow a sentence and its translations", removal.typical_anchor, removal.following
+    ),
     fine_tuning.STEP: _another_pooling,
     failures.STEP: _another_threshold,
 }
