@@ -63,3 +63,5 @@ with focus:
 display.answer(compare_headline(comparisons[0], view, anchor=chosen - 1))
 display.notes(note for each in comparisons for note in each.notes)
 show_tabs(comparisons, pooling, view, anchor=chosen - 1)
+if len(comparisons) > 1:
+    display.notes(["The model beside the first shows only as dashed lines, and in the table."])

@@ -78,7 +78,10 @@ def token_alignment(alignment: Alignment, rows: Sequence[str], columns: Sequence
             customdata=[[f"{a} ↔ {b}" for b in across] for a in down],
             hovertemplate="%{customdata}: %{z:.2f}<extra></extra>",
             colorscale=style.SCALE,
-            colorbar={"title": {"text": "Centred cosine", "side": "right"}, "thickness": 10},
+            colorbar={
+                "title": {"text": "Centred cosine", "side": "right", "font_size": 14},
+                "thickness": 10,
+            },
             xgap=1,
             ygap=1,
         )

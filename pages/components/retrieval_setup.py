@@ -47,10 +47,14 @@ def offer_run(draft: RetrievalPlan, article: bool) -> None:
     start: dict[str, object] = {"retrieval_plan": draft}
     if article:
         start["corrections"] = []  # the article ran without any
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+    below = "; the results below are the last run's" * ("retrieval_plan" in st.session_state)
+    cost, action = st.container(border=True).columns([8, 1], vertical_alignment="center")
+    with cost:
         if forecast := jobs.finished("forecast", draft, draft.forecast):
-            st.markdown(f"**These settings have not run yet.** {forecast}", width="stretch")
-        st.button("Run", type="primary", on_click=st.session_state.update, args=[start])
+            st.markdown(f"**These settings have not run yet**{below}. {forecast}")
+    action.button(
+        "Run", type="primary", width="stretch", on_click=st.session_state.update, args=[start]
+    )
 
 
 def _own_plan() -> RetrievalPlan:
