@@ -6,11 +6,12 @@ const PIXELS_A_POINT = 4;
 // A web font would be measured, and then be missing from the image.
 const FAMILY = '"Helvetica Neue", Helvetica, Arial, sans-serif';
 
-async function downloadSlide(plot, title, subtitle) {
-  const canvas = await drawSlide(plot, title, subtitle);
+// `about` has the `title`, a `subtitle`, and how `tall` the chart was meant to be in any window.
+async function downloadSlide(plot, about) {
+  const canvas = await drawSlide(plot, about);
   const link = document.createElement("a");
   link.href = URL.createObjectURL(await new Promise((resolve) => canvas.toBlob(resolve)));
-  link.download = slideName(title);
+  link.download = slideName(about.title);
   link.click();
   setTimeout(URL.revokeObjectURL, 60_000, link.href);
 }
@@ -20,7 +21,7 @@ function slideName(title) {
   return `${["babelscope", ...words.slice(0, 12)].join("-")}.png`;
 }
 
-async function drawSlide(plot, title, subtitle) {
+async function drawSlide(plot, { title, subtitle, tall }) {
   const { width, height, margin } = SLIDE;
   const canvas = document.createElement("canvas");
   Object.assign(canvas, { width: width * PIXELS_A_POINT, height: height * PIXELS_A_POINT });
@@ -43,8 +44,8 @@ async function drawSlide(plot, title, subtitle) {
 
   // A strip is not stretched over the whole slide, and a long chart shrinks before its rows touch.
   const room = { width: width - 2 * margin, height: height - top - margin };
-  const drawn = Math.min(room.height, 1.6 * plot.offsetHeight);
-  const shrink = Math.max(1, (0.8 * plot.offsetHeight) / room.height);
+  const drawn = Math.min(room.height, 1.6 * tall);
+  const shrink = Math.max(1, (0.8 * tall) / room.height);
   const picture = new Image();
   picture.src = await Plotly.toImage(forSlide(plot, ink), {
     width: room.width * shrink,

@@ -7,16 +7,18 @@ export default function ({ parentElement, data }) {
     if (!plot?.layout) return; // not drawn yet
     button.disabled = true;
     try {
-      await downloadSlide(plot, data.title, answerAbove(plot));
+      await downloadSlide(plot, { ...data, subtitle: answerAbove(plot) });
     } finally {
       button.disabled = false;
     }
   };
 }
 
-// The page's own sentence about the result, which names the layer and the figures.
+// The page's own sentence about the result, which names the layer and the figures. On the tour, a
+// remark on what was tried takes its place, as the chart then shows that.
 function answerAbove(plot) {
   const isAbove = (answer) =>
     answer.offsetParent && answer.compareDocumentPosition(plot) & Node.DOCUMENT_POSITION_FOLLOWING;
-  return [...document.querySelectorAll(".st-key-answer")].findLast(isAbove)?.innerText ?? "";
+  const answers = document.querySelectorAll(".st-key-answer, .st-key-tour-remark");
+  return [...answers].findLast(isAbove)?.innerText ?? "";
 }

@@ -9,6 +9,8 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
+_PLOTLYS_HEIGHT = 450
+
 
 def show_chart(
     figure: go.Figure,
@@ -32,7 +34,10 @@ def show_chart(
         else:
             show()
         button = st.components.v2.component("slide_button", **_sources(), isolate_styles=False)
-        button(key=f"slide-{name}", data={"title": title})
+        button(
+            key=f"slide-{name}",
+            data={"title": title, "tall": figure.layout.height or _PLOTLYS_HEIGHT},
+        )
     return [(point["curve_number"], point["point_index"]) for point in points]
 
 

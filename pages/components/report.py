@@ -18,7 +18,7 @@ _AWAITED = "report-awaited"
 
 
 def report_button(model: str) -> None:
-    """It downloads at once if the findings are measured, and otherwise shows them being so."""
+    """It downloads at once if the findings are measured. If not, a dialog waits for them."""
     sharing.note_visitor()
     toxic_label = st.query_params.get("toxic_label")
     if subject := _rehearsed(model, toxic_label):
@@ -29,8 +29,9 @@ def report_button(model: str) -> None:
             key="report",
             help=_HELP,
         )
-    elif st.button(_LABEL, key="report-later", help=_HELP, icon=":material/download:"):
-        st.session_state[_AWAITED] = True
+    else:
+        # A callback, since the run that the click starts may already take the branch above.
+        st.button(_LABEL, help=_HELP, icon=":material/download:", on_click=_start_waiting)
     if st.session_state.get(_AWAITED):
         _await_report(model, toxic_label)
 
@@ -41,6 +42,10 @@ def _rehearsed(model: str, toxic_label: str | None) -> Subject | None:
         if subject and all(kept(step, subject) is not None for step in STEPS):
             return subject
     return None
+
+
+def _start_waiting() -> None:
+    st.session_state[_AWAITED] = True
 
 
 def _stop_waiting() -> None:

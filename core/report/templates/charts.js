@@ -1,7 +1,7 @@
-// Each chart is drawn twice: live for the window, and at a fixed width for paper, because a
+// Each chart is drawn twice: live for the window, and at a fixed size for paper, because a
 // browser takes its picture for the printer without waiting for Plotly to fit the page.
 
-const PRINT_WIDTH = 880; // print.css scales it to the paper
+const PRINT_SIZE = { width: 880, height: 400 }; // print.css scales it to the paper
 const LIVE = { responsive: true, modeBarButtonsToRemove: ["toImage", "select2d", "lasso2d"] };
 
 for (const figure of document.querySelectorAll("figure")) {
@@ -11,10 +11,11 @@ for (const figure of document.querySelectorAll("figure")) {
 
   const { data, layout } = stillOf(read());
   const paper = figure.querySelector(".for-print > div");
-  Plotly.newPlot(paper, data, { ...layout, width: PRINT_WIDTH }, { staticPlot: true });
+  Plotly.newPlot(paper, data, { ...layout, ...PRINT_SIZE }, { staticPlot: true });
 
   const words = (selector) => figure.closest("section").querySelector(selector).innerText;
-  figure.querySelector("button").onclick = () => downloadSlide(live, words("h2"), words(".answer"));
+  figure.querySelector("button").onclick = () =>
+    downloadSlide(live, { title: words("h2"), subtitle: words(".answer"), tall: layout.height });
 }
 
 // Paper cannot be unfolded.
