@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
 
-.PHONY: run test lint
+.PHONY: run test lint screenshots
 
 run: .venv/installed
 	$(BIN)/babelscope
@@ -14,6 +14,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# All of them, or as in `make screenshots PICTURES="tour map"`.
+screenshots: .venv/installed-dev
+	$(BIN)/python docs/screenshots.py $(PICTURES)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
