@@ -48,7 +48,6 @@ TERMS = {
     "miss": "a rude message that is not flagged",
     "precision": "the share of flags that are right",
     "recall": "the share of rude messages that are flagged",
-    "AUC": "how often a rude message outscores a harmless one; guessing gives 0.5",
 }
 
 
