@@ -25,9 +25,10 @@ def main() -> None:
     st.set_page_config(page_icon=PAGES / "icon.svg", layout="wide")
     st.logo(PAGES / "logo.svg", size="large")
     st.html(PAGES / "style.css")
-    tour = st.Page(PAGES / "tour.py", title="Tour", icon=":material/explore:")
+    tour = st.Page(PAGES / "tour.py", title="Tour", icon=":material/explore:", url_path="start")
     compare = st.Page(PAGES / "compare.py", title="Compare", icon=":material/compare_arrows:")
-    former_home = st.Page(lambda: None, title="Compare", url_path="home", visibility="hidden")
+    # The first page is served only at the root, so /tour has to be led there.
+    detours = {"home": compare, "tour": tour}
     pages = [
         tour,
         compare,
@@ -35,12 +36,13 @@ def main() -> None:
         st.Page(PAGES / "map.py", title="Language map", icon=":material/scatter_plot:"),
         st.Page(PAGES / "language.py", title="Language detection", icon=":material/translate:"),
         st.Page(PAGES / "moderate.py", title="Moderate", icon=":material/shield:"),
-        former_home,
+        *(st.Page(lambda: None, title=p, url_path=p, visibility="hidden") for p in detours),
     ]
     page = st.navigation(pages, position="top")
-    if page is former_home or (page is tour and _is_link_to_compare()):
+    target = compare if page is tour and _is_link_to_compare() else detours.get(page.url_path)
+    if target:
         settings = {key: st.query_params.get_all(key) for key in st.query_params}
-        st.switch_page(compare, query_params=settings)
+        st.switch_page(target, query_params=settings)
     st.session_state["arrived"] = True
     try:
         page.run()

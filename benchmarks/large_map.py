@@ -23,7 +23,8 @@ from core import Encoder
 from core.charts.map_page import map_page
 from core.cli.console import showing_progress
 from core.data.readers import open_corpus
-from core.experiments.maps.drawing import MapPlan, draw_map
+from core.experiments.maps.drawing import draw_map
+from core.experiments.maps.plan import MapPlan
 from core.model.loading import load_model
 from core.progress import silent
 

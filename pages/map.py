@@ -3,7 +3,7 @@ from dataclasses import replace
 import streamlit as st
 
 from core.experiments.maps.colours import COLOURINGS
-from core.experiments.maps.drawing import MapPlan
+from core.experiments.maps.plan import MapPlan
 from core.model.views import View, along
 from pages.components import display, map_labels, map_views, model
 from pages.components.map_setup import draft_plan

@@ -16,11 +16,11 @@ from core.data.families import OTHER, family_of
 from core.data.readers import open_corpus
 from core.experiments.maps import drawing, vectors
 from core.experiments.maps.colours import colour_by
-from core.experiments.maps.drawing import MapPlan, draw_map
+from core.experiments.maps.drawing import draw_map
 from core.experiments.maps.headlines import dropped_headline, map_headline, trust_line
 from core.experiments.maps.labels import with_languages
 from core.experiments.maps.layers import play_layers, trade_off
-from core.experiments.maps.plan import languages_of, usual_languages
+from core.experiments.maps.plan import MapPlan, languages_of, usual_languages
 from core.experiments.maps.sample import sample_sentences
 from core.experiments.maps.typed import drop_in
 from core.model import cache as embeddings

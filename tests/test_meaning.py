@@ -10,7 +10,8 @@ import transformers
 from core import Detector, Encoder
 from core.data.corpora import CORPORA
 from core.experiments.compare import compare, reference_for
-from core.experiments.maps.drawing import MapPlan, draw_map
+from core.experiments.maps.drawing import draw_map
+from core.experiments.maps.plan import MapPlan
 from core.experiments.retrieval import run_retrieval
 from core.experiments.retrieval_plan import RetrievalPlan
 from core.model.names import NAMED_MODELS

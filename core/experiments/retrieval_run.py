@@ -62,7 +62,7 @@ class RetrievalRun:
         """What the figures so far rest on."""
         samples = {ranked.sample.label: ranked.sample for ranked in self.pairs}.values()
         corpora = ", ".join(dict.fromkeys(sample.corpus.title for sample in samples))
-        pairs = ", ".join(dict.fromkeys("→".join(sample.pair) for sample in samples))
+        pairs = ", ".join(dict.fromkeys(pair_name(sample.pair) for sample in samples))
         return f"{corpora}; {pairs}; {sum(len(each.sources) for each in samples):,} queries."
 
     def table(

@@ -112,7 +112,7 @@ def _read(
     copy = hub.home_of(base_folder) == base_folder
     origin = base_folder, shelf.stamp_of(base_folder)
     try:
-        if adapter:
+        if adapter and classifier:
             changed = adapter.changed_weights()
             place_weights(base.backbone, device, dtype, copy=copy, origin=origin, own=changed)
             place_weights(classifier, device, dtype, copy=False)

@@ -41,7 +41,7 @@ class Packed:
         key_grids, value_grids = self._grids(keys), self._grids(values)
         one_each = len(queries) < len(keys)
         sizes = [len(grid) for grid in key_grids]
-        query_grids = queries[:, None].split(sizes) if one_each else self._grids(queries)
+        query_grids = torch.split(queries[:, None], sizes) if one_each else self._grids(queries)
         grids = [
             _attend(heads, self._attention_mask(), *query_key_value)
             for query_key_value in zip(query_grids, key_grids, value_grids, strict=True)

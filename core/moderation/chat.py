@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from ..data.readers.wording import counted
+from ..wording import counted
 
 PEOPLE = ("A", "B")
 

@@ -1,6 +1,6 @@
 """Scores and verdicts, added to a user's own table."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
+from ..data.added_columns import renaming_notes, with_columns
 from ..data.readers import Messages
 from ..progress import Progress
 from .detector import Detector
@@ -46,29 +47,6 @@ def verdict_columns(scores: Floats, languages: Strings, threshold: float) -> dic
     return dict(
         zip(VERDICT_COLUMNS, (scores, flagged, pd.array(languages, dtype="str")), strict=True)
     )
-
-
-def making_way(own: Iterable[str], added: Iterable[str]) -> dict[str, str]:
-    """New names for those of a file's columns that are called like an added one."""
-    taken, renamed = set(own), {}
-    for name in filter(taken.__contains__, added):
-        kept = f"original_{name}"
-        while kept in taken:
-            kept = f"original_{kept}"
-        renamed[name] = kept
-    return renamed
-
-
-def with_columns(rows: pd.DataFrame, added: Mapping[str, Any]) -> pd.DataFrame:
-    """Every row and column stays, under another name if need be."""
-    return rows.rename(columns=making_way(rows.columns, added)).assign(**added)
-
-
-def renaming_notes(own: Iterable[str], added: Iterable[str]) -> list[str]:
-    return [
-        f"The file's own column '{name}' is now called '{kept}'."
-        for name, kept in making_way(own, added).items()
-    ]
 
 
 @dataclass

@@ -15,8 +15,9 @@ from core.charts.map_layers import film_figure, trade_off_figure
 from core.charts.map_page import map_page, offline_page
 from core.experiments.maps import headlines
 from core.experiments.maps.colours import Colouring, by_language, colour_by
-from core.experiments.maps.drawing import LanguageMap, MapPlan, draw_map
+from core.experiments.maps.drawing import LanguageMap, draw_map
 from core.experiments.maps.layers import play_layers, trade_off
+from core.experiments.maps.plan import MapPlan
 from core.experiments.maps.tables import with_details, with_typed
 from core.experiments.maps.typed import Dropped, drop_in
 

@@ -7,11 +7,11 @@ import streamlit as st
 
 from core import Detector
 from core.data.languages import language_name
-from core.data.readers.wording import counted
 from core.moderation.evaluation import mistakes
 from core.moderation.meaning import language_note
 from core.moderation.review import views
 from core.moderation.review.queue import Review, model_key
+from core.wording import counted
 
 from . import display, jobs, moderate_queue_files
 from .moderate_queue_list import Listing, show_list

@@ -9,11 +9,11 @@ from streamlit.errors import StreamlitWidgetAlreadyInstantiatedError
 
 from core.data.export import table_bytes
 from core.data.readers import Messages
-from core.data.readers.wording import counted
 from core.errors import BabelscopeError
 from core.moderation.review import stored
 from core.moderation.review.example import example_review
 from core.moderation.review.queue import Review
+from core.wording import counted
 
 from . import display, upload
 from .detector import offensive_toggle, set_threshold

@@ -11,8 +11,8 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from core.data.readers import Messages, Source, Table, read_table
 from core.data.readers.message_columns import MessageColumns, suggest_columns, unread_labels
 from core.data.readers.messages import messages_in
-from core.data.readers.wording import counted
 from core.errors import BabelscopeError
+from core.wording import counted
 
 from . import display
 

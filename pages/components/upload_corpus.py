@@ -11,8 +11,8 @@ from core.data.corpora import Corpus
 from core.data.languages import find_language, language_name
 from core.data.readers.corpus import corpus_in, corpus_table
 from core.data.readers.corpus_columns import PARTS, Roles, guess_roles, role_name
-from core.data.readers.wording import quoted
 from core.errors import BabelscopeError
+from core.wording import quoted
 
 from . import display, upload
 

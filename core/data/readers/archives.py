@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import PurePosixPath
 
 from ...errors import BabelscopeError
+from ...wording import listed
 from . import limits
 from .source import Source, blocks_of, damaged
-from .wording import listed
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 _GZIP_SIGNATURE = b"\x1f\x8b"

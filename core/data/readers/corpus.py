@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from ...errors import BabelscopeError
+from ...wording import counted, quoted
 from ..aligned import Aligned
 from ..corpora import ALIASES, CORPORA, Corpus, OwnFile
 from . import limits
@@ -16,7 +17,6 @@ from .moses import moses_sides, read_moses
 from .parallel import aligned_from, no_sentences
 from .source import Source
 from .table import Table
-from .wording import counted, quoted
 
 _MAX_DESCRIBED = 6
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import pandas as pd
 
 from ...errors import BabelscopeError
+from ...wording import listed, quoted
 from ..languages import find_language, language_name
 from .columns import ID_NAMES, LANGUAGE_NAMES, TEXT_NAMES, find_column, matching_columns
 from .language_columns import language_columns
-from .wording import listed, quoted
 
 TEXT, LANGUAGE, PAIR = "text", "language", "pair"
 PARTS = {TEXT: "sentences", LANGUAGE: "their language", PAIR: "the id that translations share"}

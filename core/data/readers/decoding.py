@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from typing import TextIO
 
 from ...errors import BabelscopeError
+from ...wording import counted
 from . import limits
 from .code_pages import CODE_PAGES, guess_code_page
 from .source import Source, blocks_of
-from .wording import counted
 
 _MARKS = {
     codecs.BOM_UTF32_LE: "UTF-32-LE",  # before UTF-16, whose mark it starts with

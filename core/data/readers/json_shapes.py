@@ -5,9 +5,9 @@ from itertools import islice
 from typing import Any
 
 from ...errors import BabelscopeError
+from ...wording import listed
 from . import limits
 from .columns import TEXT_NAMES, bare, count_familiar
-from .wording import listed
 
 _TEXT_NAMES = set(map(bare, TEXT_NAMES))
 _LIST_NAMES = _TEXT_NAMES | {"data", "results", "items", "records", "rows"}

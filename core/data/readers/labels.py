@@ -9,8 +9,8 @@ import pandas as pd
 
 from ...arrays import Floats
 from ...errors import BabelscopeError
+from ...wording import quoted
 from .columns import bare
-from .wording import quoted
 
 _KINDS = ("rude", "toxic", "offensive", "abusive", "hate", "hateful", "harmful")
 _YES = ("yes", "y", "true", "t", "oui", "vrai", "ja", "wahr", "sí", "verdadero", "да", "истина")

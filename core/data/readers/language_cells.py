@@ -3,8 +3,8 @@
 import unicodedata
 from collections import Counter
 
+from ...wording import counted, listed
 from ..languages import UNDETERMINED, find_language
-from .wording import counted, listed
 
 # The column may hold anything.
 _MAX_CHARACTERS = 200

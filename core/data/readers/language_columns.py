@@ -7,9 +7,9 @@ import langcodes
 import pandas as pd
 
 from ...errors import BabelscopeError
+from ...wording import quoted
 from ..languages import find_language, language_name
 from .columns import TEXT_NAMES
-from .wording import quoted
 
 _TEXT_WORDS = "|".join((*TEXT_NAMES, "translation", "source", "target", "src", "tgt", "sent"))
 _DECORATED = re.compile(

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ...errors import BabelscopeError
+from ...wording import listed, quoted
 from .columns import LABEL_NAMES, LANGUAGE_NAMES, TEXT_NAMES, find_column, matching_columns
 from .labels import are_labels, parse_labels
-from .wording import listed, quoted
 
 
 @dataclass(frozen=True)

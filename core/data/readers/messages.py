@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from ...arrays import Floats
+from ...wording import counted
 from .formats import read_table, stream_table
 from .labels import parse_labels
 from .language_cells import LanguageCells
 from .message_columns import MessageColumns, choose_columns
 from .source import Source
 from .table import Table
-from .wording import counted
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 import pandas as pd
 
 from ...errors import BabelscopeError
+from ...wording import listed, quoted
 from ..aligned import Aligned
 from ..languages import UNDETERMINED, language_name
 from .corpus_columns import LANGUAGE, PAIR, TEXT, Roles
 from .language_cells import LanguageCells
 from .table import Table
-from .wording import listed, quoted
 
 _MAX_CELLS = 50_000_000
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 import pandas as pd
 
 from ...errors import BabelscopeError
+from ...wording import counted, quoted
 from . import limits
 from .cells import cell_text
 from .table import Chunks, Table, batched, closing_chunk, empty
-from .wording import counted, quoted
 
 
 def chunks_of_records(name: str, records: Iterable[object]) -> Chunks:

@@ -8,12 +8,12 @@ from itertools import chain, repeat, zip_longest
 import pandas as pd
 
 from ...errors import BabelscopeError
+from ...wording import counted, quoted
 from . import limits
 from .columns import bare
 from .escapes import unguard_formula
 from .headers import Row, cells_below, find_header, is_doubtful, is_header, top_rows
 from .table import Chunks, Table, batched, closing_chunk, empty
-from .wording import counted, quoted
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from itertools import islice
 
 from ...errors import BabelscopeError
+from ...wording import listed, quoted
 from ..languages import find_language
 from . import limits
 from .columns import ID_NAMES, TEXT_NAMES, bare, count_familiar
@@ -12,7 +13,6 @@ from .headers import Row, find_header, top_rows
 from .rows import Grid, chunks_of_grid
 from .source import damaged
 from .table import Chunks, empty, noted
-from .wording import listed, quoted
 
 Sheets = Callable[[], Iterator[tuple[str, Iterator[Row]]]]
 """Gives each visible sheet's title and rows. Empty rows may be left out."""

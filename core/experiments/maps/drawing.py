@@ -22,8 +22,6 @@ from .sample import sample_sentences
 from .store import remembered_projection
 from .vectors import embedded
 
-__all__ = ["AXES", "LanguageMap", "MapPlan", "draw_map", "map_of"]
-
 AXES = ("x", "y", "z")
 
 

@@ -11,13 +11,14 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Floats
+from ...data.added_columns import making_way, with_columns
 from ...data.readers import Messages, Source, find_column, read_messages, read_table
 from ...data.readers.labels import parse_labels
 from ...data.readers.message_columns import MessageColumns
 from ...data.readers.messages import messages_in
-from ...data.readers.wording import counted, listed, quoted
 from ...errors import BabelscopeError
-from ..verdicts import VERDICT_COLUMNS, making_way, verdict_columns, with_columns
+from ...wording import counted, listed, quoted
+from ..verdicts import VERDICT_COLUMNS, verdict_columns
 from .decisions import HARMLESS, RUDE, Decisions
 from .queue import Review
 

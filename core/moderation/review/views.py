@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...analysis.draws import wilson_interval
 from ...data.languages import language_name
-from ...data.readers.wording import counted
+from ...wording import counted
 from ..portions import UNDETECTED
 from .queue import Review
 from .thresholds import sweep, with_rates
