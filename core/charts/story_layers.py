@@ -31,11 +31,12 @@ def meaning_by_layer(layers: pd.DataFrame, chosen: int) -> go.Figure:
     )
     side = "left" if chosen == 0 else "right" if chosen == last else "center"
     text = f"<b>Layer {chosen}: {accuracy[chosen]:.0%}</b>"
-    looks = {"xanchor": side, "yanchor": "bottom", "yshift": 14, "font_size": 18}
+    looks = {"xanchor": side, "yanchor": "bottom", "yshift": 14}
+    looks |= {"bgcolor": ACCENT, "borderpad": 3, "font": {"size": 17, "color": "white"}}
     label(figure, text, chosen, accuracy[chosen], **looks)
     _add_chance(figure, last, layers["chance"].iloc[0], "Guessing")
     figure.update_yaxes(title="Right translation picked")
-    return calm(_on_layer_axes(figure, last, "Layer, from first reading to last"), t=34)
+    return calm(_on_layer_axes(figure, last, "Layer, from first reading to last"), t=40)
 
 
 def skills_by_layer(skills: pd.DataFrame) -> go.Figure:

@@ -75,7 +75,7 @@ def scores_by_kind(messages: pd.DataFrame, threshold: float) -> go.Figure:
     messages = messages.assign(y=rows + np.random.default_rng(0).uniform(-0.28, 0.28, len(rows)))
     for (rude, wrong), part in messages.groupby(["rude", "wrong"]):
         marker = {"color": RUDE if rude else HARMLESS, "size": 5, "opacity": 0.3}
-        hover = {"hoverinfo": "skip"}
+        hover: dict[str, object] = {"hoverinfo": "skip"}
         if wrong:
             marker |= {"symbol": "x", "size": 11, "opacity": 1}
             titles = "<b>" + part["language"] + (", missed" if rude else ", false alarm") + "</b>"

@@ -57,13 +57,14 @@ def tell(subject: Subject, tables: Tables) -> Finding:
         )
     else:
         skills = skills.drop(columns="stage")
-        headline = f"No untuned original of {subject.phrase} is known"
+        headline = f"Babelscope has no untuned original of {subject.phrase}"
         if subject.is_original:
             headline = "This is the model before any fine-tuning"
         caption = (
             f"So there is **no before and after** to compare. In the last layer, "
             f"{after['rudeness']:.0%} of a message's neighbours match it, rude or harmless "
-            f"{chance}, and a translation is found {per_hundred(after['meaning'])} times in 100."
+            f"{chance}. A translation is found {per_hundred(after['meaning'])} times in 100; "
+            f"guessing gets {per_hundred(after['meaning_by_chance'])}."
         )
     beside = subject.original if earlier and subject.original in NAMED_MODELS else NO_MODEL
     return Finding(

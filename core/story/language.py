@@ -62,7 +62,10 @@ def with_sentence(subject: Subject, tables: Tables, text: str, progress: Progres
     dropped = maps.dropped(subject, tables, text, progress)
     counts = dropped.neighbours["language"].head(NEIGHBOURS).value_counts()
     shares = listed(f"{count} in {language_name(str(code))}" for code, count in counts.items())
-    remark = f"Its {counts.sum()} nearest neighbours: **{shares}**."
+    remark = (
+        f"Its {counts.sum()} nearest neighbours: **{shares}**. "
+        f"Only {len(sample.PLAN.languages)} languages are on the map."
+    )
     return Trial(
         charts.islands(maps.points(tables, maps.AS_IS), (text, dropped.position)),
         " ".join([remark, *dropped.notes]),

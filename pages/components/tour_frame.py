@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -34,13 +35,8 @@ def top_bar(current: Step) -> str:
     """Gives the name of the chosen model."""
     with st.container(key="tour-top", horizontal=True, vertical_alignment="center", gap="xsmall"):
         for number, step in enumerate(STEPS, 1):
-            st.button(
-                f"**{number}** {step.title}",
-                key=f"tour-to-{step.slug}",
-                type="secondary" if step == current else "tertiary",
-                on_click=_go_to,
-                args=[step],
-            )
+            look = "secondary" if step == current else "tertiary"
+            _button_to(step, f"**{number}** {step.title}", key=f"tour-to-{step.slug}", type=look)
         st.space("stretch")
         with st.popover("Model", icon=":material/tune:", type="tertiary"):
             name = model.model_picker()
@@ -51,27 +47,21 @@ def top_bar(current: Step) -> str:
 def bottom_bar(footer: DeltaGenerator, current: Step) -> DeltaGenerator:
     """Drawn before the step is ready, so that nobody is stuck on it. Gives the room in between."""
     place = STEPS.index(current)
-    earlier, later = STEPS[place - 1], STEPS[(place + 1) % len(STEPS)]
-    row = footer.container(horizontal=True, vertical_alignment="center")
-    back = {"on_click": _go_to, "args": [earlier], "disabled": not place}
-    row.button("Back", key="tour-back", shortcut="Left", **back)
-    row.space("stretch")
-    between = row.container(horizontal=True, vertical_alignment="center", width="content")
-    if later == STEPS[0]:
-        row.button("Start again", key="tour-again", on_click=_go_to, args=[later])
-    else:
-        forward = {"on_click": _go_to, "args": [later], "type": "primary"}
-        row.button(f"Next: {later.title}", key="tour-next", shortcut="Right", **forward)
-    # What a presenter's remote control sends.
+    earlier = STEPS[place - 1] if place else None
+    later = STEPS[place + 1] if current != STEPS[-1] else None
+    with footer.container(horizontal=True, vertical_alignment="center"):
+        _button_to(earlier, "Back", key="tour-back", shortcut="Left")
+        st.space("stretch")
+        between = st.container(horizontal=True, vertical_alignment="center", width="content")
+        if later:
+            label = f"Next: {later.title}"
+            _button_to(later, label, key="tour-next", shortcut="Right", type="primary")
+        else:
+            _button_to(STEPS[0], "Start again", key="tour-again")
+    # Hidden, and there for the keys that a presenter's remote control sends.
     with footer.container(key="tour-remote"):
-        st.button("Page up", shortcut="PageUp", **back)
-        st.button(
-            "Page down",
-            shortcut="PageDown",
-            on_click=_go_to,
-            args=[later],
-            disabled=later == STEPS[0],
-        )
+        _button_to(earlier, "Page up", shortcut="PageUp")
+        _button_to(later, "Page down", shortcut="PageDown")
     return between
 
 
@@ -101,5 +91,9 @@ def offer_way_on(tables: Tables) -> None:
         )
 
 
-def _go_to(step: Step) -> None:
-    st.query_params["step"] = step.slug
+def _button_to(step: Step | None, label: str, **looks: Any) -> None:
+    def go() -> None:
+        if step:
+            st.query_params["step"] = step.slug
+
+    st.button(label, on_click=go, disabled=step is None, **looks)

@@ -18,10 +18,14 @@ def rehearsal_for(name: str, wanted: Step) -> Rehearsal:
     """The page waits here only for a download."""
     label = st.query_params.get("toxic_label")
     if (subject := Subject.at_hand(name, toxic_label=label)) is None:
-        _introduce(wanted)
-        jobs.required("tour-download", name, lambda progress: Subject.of(name, progress=progress))
-        jobs.forget("tour-download", name)
-        st.rerun()
+        with (waiting := st.empty()).container():
+            _introduce(wanted)
+            subject = jobs.required(
+                "tour-download",
+                (name, label),
+                lambda progress: Subject.of(name, toxic_label=label, progress=progress),
+            )
+        waiting.empty()
     rehearsal: Rehearsal | None = st.session_state.get("tour-rehearsal")
     if rehearsal is None or rehearsal.subject != subject:
         rehearsal = st.session_state["tour-rehearsal"] = Rehearsal(subject)

@@ -4,8 +4,6 @@ import re
 
 from playwright.sync_api import expect
 
-from core.story import STEPS
-
 OVERFLOW = """() => {
     const main = document.querySelector("[data-testid=stMain]");
     return Math.max(main.scrollHeight - innerHeight, main.scrollWidth - innerWidth);
@@ -32,7 +30,7 @@ def call_out(page, request, remark):
 
 def test_a_presenter_steps_through_the_story_and_leaves_a_file_behind(page, visit):
     remark = page.locator(".st-key-tour-remark").first
-    visit("", step="detector")
+    visit("tour", step="detector")
     on_step(page, "detector", "flags the insult in")
     call_out(page, "write a message", "the threshold is 0.50")
 
@@ -63,7 +61,7 @@ def test_a_presenter_steps_through_the_story_and_leaves_a_file_behind(page, visi
     assert "secret</b>" not in report
 
     page.go_back()
-    on_step(page, STEPS[-2].slug, "no before and after")
+    on_step(page, "fine-tuning", "no before and after")
     page.locator(".st-key-tour-to-language button").first.click()
     expect(page.get_by_label("drop a sentence")).to_have_value(HOSTILE)
     layer = re.search(r"as layer (\d)", page.locator(".st-key-answer").first.inner_text())[1]

@@ -49,7 +49,7 @@ def test_a_random_model_is_credited_with_nothing_and_its_path_is_not_told(subjec
     assert "knows meaning" not in found[meaning.STEP].headline
     assert found[translations.STEP].headline != "Translations land close together"
     assert found[removal.STEP].headline != "Remove the language, and meaning remains"
-    assert found[fine_tuning.STEP].headline == "No untuned original of this model is known"
+    assert found[fine_tuning.STEP].headline == "Babelscope has no untuned original of this model"
     for step, finding in found.items():
         assert set(step.terms) <= set(glossary.TERMS)
         assert "model-written" in finding.method.lower()
@@ -174,6 +174,6 @@ def test_fine_tuning_is_measured_against_the_true_original_only(tiny, make_model
     assert "falls from 90% to 60%" in worse.caption
 
     stranger = replace(tuned, original=make_model(seed=1))
-    assert "No untuned original" in told(fine_tuning, stranger).headline
+    assert "no untuned original" in told(fine_tuning, stranger).headline
     assert Subject.of("detector").original == "xlm-r"
     assert Subject.of("xlm-r").is_original
