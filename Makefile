@@ -17,7 +17,7 @@ lint: .venv/installed-dev
 
 # All of them, or as in `make screenshots PICTURES="tour map"`.
 screenshots: .venv/installed-dev
-	$(BIN)/python docs/screenshots.py $(PICTURES)
+	$(BIN)/python -m docs.screenshots $(PICTURES)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -1,23 +1,18 @@
 """Remakes the pictures in docs/images/, from a server of its own with the default model.
 
-python docs/screenshots.py [PICTURE…]
+python -m docs.screenshots [PICTURE…]
 """
 
 import argparse
 import io
-import os
-import shutil
-import socket
-import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
-from urllib.request import urlopen
 
 from PIL import Image
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
+
+from benchmarks.live_app import chromium, server
 
 ROOT = Path(__file__).resolve().parents[1]
 IMAGES = ROOT / "docs" / "images"
@@ -31,10 +26,12 @@ PICTURES = {
 }
 """Each one's name, and its place on the server."""
 
-_BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 _PATIENCE_SECONDS = 900  # the first page may have to download the model
 _QUIET_SECONDS = 3  # longer than the gap between one job and the next
-_BUSY = '[data-testid="stProgress"], [data-testid="stStatusWidget"], [data-stale="true"]'
+_BUSY = (
+    '[data-testid="stProgress"], [data-testid="stStatusWidget"], [data-stale="true"], '
+    ':text("Preparing the other steps")'
+)
 _FAILED = '[data-testid="stException"], [data-testid="stAlertContentError"]'
 
 
@@ -44,12 +41,8 @@ def main() -> None:
     names = parser.parse_args().pictures or list(PICTURES)
     if unknown := [name for name in names if name not in PICTURES]:
         parser.error(f"There is no picture '{unknown[0]}'. Choose from: {', '.join(PICTURES)}.")
-    if (program := next(filter(None, map(shutil.which, _BROWSERS)), None)) is None:
-        sys.exit("The screenshots need Chromium or Chrome on PATH.")
 
-    with _server() as address, sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--enable-unsafe-swiftshader"]
-        browser = playwright.chromium.launch(executable_path=program, args=flags)
+    with server() as address, chromium() as browser:
         for name in names:
             page = browser.new_page(
                 viewport={"width": 1280, "height": 800},
@@ -62,34 +55,6 @@ def main() -> None:
             path = _save(page.screenshot(), IMAGES / f"{name}.png")
             print(f"{path.relative_to(ROOT)}: {path.stat().st_size / 1000:.0f} kB", flush=True)
             page.close()
-
-
-@contextmanager
-def _server() -> Iterator[str]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    server = subprocess.Popen(
-        [sys.executable, "-m", "core.cli", "app", "--port", str(port)],
-        cwd=ROOT,
-        env=os.environ | {"STREAMLIT_SERVER_HEADLESS": "true", "BABELSCOPE_MODELS": ""},
-        stdout=subprocess.DEVNULL,
-    )
-    try:
-        address = f"http://localhost:{port}"
-        while not _is_up(address):
-            if server.poll() is not None:
-                sys.exit("The server did not start.")
-            time.sleep(0.2)
-        yield address
-    finally:
-        server.kill()
-        server.wait()
-
-
-def _is_up(address: str) -> bool:
-    with suppress(OSError), urlopen(f"{address}/_stcore/health", timeout=5):
-        return True
-    return False
 
 
 def _settle(page: Page, name: str) -> None:

@@ -1,6 +1,8 @@
 """A finding's table, set out to be read and to fit a sheet of paper under its chart."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 from pandas.api import types
@@ -10,7 +12,11 @@ from ..data.languages import language_name
 from ..moderation.meaning import score_text
 
 _HEADINGS = {"low": "95% interval, from", "high": "95% interval, to"}
-_FORMATS = {"language": language_name, "score": score_text, "cosine": "{:.2f}".format}
+_FORMATS: dict[str, Callable[[Any], str]] = {
+    "language": language_name,
+    "score": score_text,
+    "cosine": "{:.2f}".format,
+}
 """By column. Any other fraction in the story is a share."""
 
 
@@ -31,7 +37,7 @@ def sheet_of(table: pd.DataFrame) -> Sheet:
     cells = cells.drop(columns=same)
     numbers = [name for name in table.select_dtypes("number") if name in cells]
     if "layer" in cells and cells["layer"].duplicated().any():
-        cells = _row_for_each_layer(cells, [name for name in cells if name not in numbers])
+        cells = _row_for_each_layer(cells, list(cells.columns.drop(numbers)))
         return Sheet(cells, [True] * cells.shape[1], constant)
     return Sheet(cells.rename(columns=_heading), [name in numbers for name in cells], constant)
 
@@ -46,7 +52,7 @@ def _row_for_each_layer(cells: pd.DataFrame, series: list[str]) -> pd.DataFrame:
     return pd.DataFrame(curves).fillna("").rename_axis("Layer").reset_index()
 
 
-def _in_words(values: "pd.Series[object]") -> "pd.Series[str]":
+def _in_words(values: "pd.Series[Any]") -> "pd.Series[str]":
     if values.name in _FORMATS:
         words = values.map(_FORMATS[str(values.name)], na_action="ignore")
     elif types.is_bool_dtype(values):

@@ -26,13 +26,13 @@ def show_chart(
     """
     config = dict(config or {})
     config["modeBarButtonsToRemove"] = ["toImage", *config.get("modeBarButtonsToRemove", ())]
-    show = functools.partial(st.plotly_chart, figure, key=name, config=config, alt=title)
+    options: dict[str, Any] = {"key": name, "config": config, "alt": title}
     points = []
     with st.container(key=f"chart-{name}", gap=None):
         if selectable:
-            points = show(on_select="rerun")["selection"]["points"]
+            points = st.plotly_chart(figure, on_select="rerun", **options)["selection"]["points"]
         else:
-            show()
+            st.plotly_chart(figure, **options)
         button = st.components.v2.component("slide_button", **_sources(), isolate_styles=False)
         button(
             key=f"slide-{name}",
