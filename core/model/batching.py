@@ -13,8 +13,9 @@ from .turns import TURNS
 
 Result = TypeVar("Result")
 
-# Larger batches gain nothing on a CPU, and would keep a typed sentence waiting longer.
-_BATCH_TOKENS = {"cpu": 768, "mps": 4096, "cuda": 16384}
+# Larger batches gain little on a CPU, and would keep a typed sentence waiting longer.
+_BATCH_TOKENS = {"cpu": 1536, "mps": 4096, "cuda": 16384}
+_LAST_BATCH_STRETCH = 1.25  # a few leftover tokens would cost a pass of their own
 _TYPED_TOKENS = 2048  # about as much as anyone types or pastes at once
 
 
@@ -33,7 +34,10 @@ class Batcher:
         start = 0
         while start < len(waiting):
             longest = len(sequences[waiting[start]])
-            batch = waiting[start : start + max(1, self.batch_tokens // longest)]
+            count = max(1, self.batch_tokens // longest)
+            if len(waiting) - start <= count * _LAST_BATCH_STRETCH:
+                count = len(waiting) - start
+            batch = waiting[start : start + count]
             try:
                 with TURNS.take(urgent=urgent), torch.inference_mode():
                     result = compute([sequences[i] for i in batch])

@@ -53,12 +53,16 @@ class EmbeddingCache:
     def get(
         self, model: str, keys: Sequence[str], views: Sequence[str]
     ) -> Iterator[tuple[list[int], dict[str, Vectors]]]:
-        """Yield positions in `keys` with their vectors, shard by shard. Misses are left out."""
+        """Yield positions in `keys` with their vectors, shard by shard. Misses are left out.
+
+        The arrays may be the cache's own, and must not be changed.
+        """
         with self._lock:
             located = self._indexes[model].locate(keys, views)
         for name, (positions, rows) in located.items():
             if (found := self._read(self._folder(model) / name, views)) is not None:
-                yield positions, {view: found[view][rows] for view in views}
+                whole = rows == list(range(len(found[views[0]])))
+                yield positions, found if whole else {view: found[view][rows] for view in views}
 
     def put(self, model: str, keys: Sequence[str], views: Mapping[str, Vectors]) -> None:
         self.hold(model, keys, views)()

@@ -30,11 +30,12 @@ class CacheIndex:
     ) -> dict[str, tuple[list[int], list[int]]]:
         """For each shard that has these views, positions in `keys` and their rows there."""
         located: dict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-        for position, key in enumerate(keys):
-            if key in self.places:
-                shard, row = self.places[key]
-                located[shard][0].append(position)
-                located[shard][1].append(row)
+        found = (
+            (self.places[key], position) for position, key in enumerate(keys) if key in self.places
+        )
+        for (shard, row), position in sorted(found):
+            located[shard][0].append(position)
+            located[shard][1].append(row)
         return {shard: at for shard, at in located.items() if self.views[shard].issuperset(views)}
 
 

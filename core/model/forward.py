@@ -3,17 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-import torch
-from torch import Tensor, nn
-from torch.nn.functional import pad
+from torch import Tensor
 
 from .packing import Packed
+from .products import dense
 from .turns import TURNS
 
 # These share BERT's blocks, which we step through ourselves. Other encoders run as published.
 PACKED_TYPES = frozenset({"bert", "camembert", "roberta", "xlm-roberta"})
-_FEW_TOKENS = 256 if torch.backends.mkl.is_available() else 0  # type: ignore[no-untyped-call]
-_VECTOR_WIDTH = 8
 
 
 def hidden_states(backbone: Any, batch: Packed) -> Iterator[Tensor]:
@@ -41,30 +38,18 @@ def final_bos(backbone: Any, batch: Packed) -> Tensor:
 def _run_block(block: Any, states: Tensor, batch: Packed, *, bos_only: bool = False) -> Tensor:
     TURNS.give_way()
     attention = block.attention.self
-    keys, values = _linear(attention.key, states), _linear(attention.value, states)
+    keys, values = dense(attention.key, states), dense(attention.value, states)
     if bos_only:
         states = batch.first(states)
-    queries = _linear(attention.query, states)
+    queries = dense(attention.query, states)
     attended = batch.attended(attention.num_attention_heads, queries, keys, values)
     states = _added_back(block.attention.output, attended, states)
 
     TURNS.give_way()
-    widened = block.intermediate.intermediate_act_fn(_linear(block.intermediate.dense, states))
+    widened = block.intermediate.intermediate_act_fn(dense(block.intermediate.dense, states))
     return _added_back(block.output, widened, states)
 
 
 def _added_back(output: Any, found: Tensor, states: Tensor) -> Tensor:
-    normed: Tensor = output.LayerNorm(_linear(output.dense, found).add_(states))
+    normed: Tensor = output.LayerNorm(dense(output.dense, found).add_(states))
     return normed
-
-
-def _linear(layer: Any, states: Tensor) -> Tensor:
-    """MKL rearranges its right-hand matrix on every call, which for one sentence takes as long as
-    the product. So few tokens go on the right, in whole vectors, and the weights on the left.
-    """
-    tokens = len(states)
-    if tokens <= _FEW_TOKENS and states.is_cpu and type(layer) is nn.Linear:
-        columns = pad(states, (0, 0, 0, -tokens % _VECTOR_WIDTH)).T
-        return torch.addmm(layer.bias[:, None], layer.weight, columns).T[:tokens]
-    product: Tensor = layer(states)
-    return product

@@ -39,8 +39,8 @@ class Packed:
     def attended(self, heads: int, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
         """There is a query for each token, or one for each sequence."""
         key_grids, value_grids = self._grids(keys), self._grids(values)
-        one_each = len(queries) < len(keys)
-        sizes = [len(grid) for grid in key_grids]
+        one_each = queries.shape[0] < keys.shape[0]
+        sizes = [grid.shape[0] for grid in key_grids]
         query_grids = torch.split(queries[:, None], sizes) if one_each else self._grids(queries)
         grids = [
             _attend(heads, self._attention_mask(), *query_key_value)
@@ -86,7 +86,7 @@ class PackedInRuns(Packed):
         return torch.cat([grid.mean(dim=1, dtype=torch.float32) for grid in self._grids(states)])
 
     def _grids(self, row: Tensor) -> list[Tensor]:
-        parts = zip(torch.split(row, self._sizes), self._shapes, strict=True)
+        parts = zip(row.split_with_sizes(self._sizes), self._shapes, strict=True)
         return [torch.unflatten(part, 0, shape) for part, shape in parts]
 
     def _row(self, grids: list[Tensor]) -> Tensor:
@@ -103,7 +103,6 @@ def pack(sequences: Sequence[TokenIds], device: torch.device) -> Packed:
 
 def _attend(heads: int, mask: Tensor | None, *query_key_value: Tensor) -> Tensor:
     query, key, value = (
-        torch.unflatten(grid.contiguous(), 2, (heads, -1)).transpose(1, 2)
-        for grid in query_key_value
+        torch.unflatten(grid, 2, (heads, -1)).transpose(1, 2) for grid in query_key_value
     )
     return scaled_dot_product_attention(query, key, value, mask).transpose(1, 2).flatten(2)

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from .. import settings
 from ..progress import Progress, part_of, silent
 from . import failures, fine_tuning, language, meaning, one_detector, removal, store, translations
 from .finding import Finding, Step, Tables
@@ -46,4 +47,4 @@ def kept(step: Step, subject: Subject) -> Tables | None:
 
 def _inputs(step: Step, subject: Subject) -> object:
     model = subject.content, subject.original, subject.is_original, subject.toxic_label
-    return step.slug, model, step.texts(), SETTINGS
+    return step.slug, model, step.texts(), SETTINGS, settings.half_precision()

@@ -1,0 +1,36 @@
+"""A dense layer's product, by the quickest way for the number of tokens.
+
+On an x86 CPU a product begins by rearranging the weights, which for one sentence takes as long as
+the arithmetic. So a rearranged copy is made when few tokens first come, and lives as long as the
+weights do. For many tokens the plain product is the quicker one.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.utils.weak import WeakIdKeyDictionary
+
+_FEW_TOKENS = 96
+_TYPICAL_TOKENS = 16
+_CAN_PREPACK = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+_prepacked = WeakIdKeyDictionary()  # type: ignore[no-untyped-call]
+
+
+def dense(layer: Any, states: Tensor) -> Tensor:
+    product: Tensor
+    if states.shape[0] <= _FEW_TOKENS and _suits_prepacking(layer, states):
+        weight = layer.weight
+        if (packed := _prepacked.get(weight)) is None:
+            packed = torch.ops.mkldnn._reorder_linear_weight(weight, _TYPICAL_TOKENS)
+            _prepacked[weight] = packed
+        product = torch.ops.mkldnn._linear_pointwise(states, packed, layer.bias, "none", [], "")
+    else:
+        product = layer(states)
+    return product
+
+
+def _suits_prepacking(layer: Any, states: Tensor) -> bool:
+    """A layer in training has an update wrapped around it, and needs gradients."""
+    plain = type(layer) is nn.Linear and not torch.is_grad_enabled()
+    return _CAN_PREPACK and plain and states.is_cpu and states.dtype == torch.float32
