@@ -113,7 +113,7 @@ def test_map_gives_coordinates_or_a_page_that_opens_offline(babelscope, tiny, tm
     assert points["language"].value_counts().to_dict() == {"en": 20, "ru": 20}
     babelscope(*arguments, "--output", tmp_path / "map.html")
     page = (tmp_path / "map.html").read_text(encoding="utf-8")
-    assert '"type":"scattergl"' in page
+    assert '"type":"scatter"' in page
     assert "<script src=" not in page
 
 

@@ -1,4 +1,4 @@
-"""The map itself, drawn with WebGL."""
+"""The map itself, drawn with WebGL unless it is small and flat."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,6 +14,7 @@ from ..experiments.maps.typed import Dropped
 from . import map_parts as parts
 from . import style
 
+_MOST_FOR_SVG = 1000  # points, which are drawn sooner than WebGL starts
 _GOLD = "#FACC15"
 _NAME_REACH = 0.09, 0.05  # about half of a name, as shares of the map's width and height
 
@@ -32,7 +33,8 @@ def map_figure(
     sentences, coordinates = language_map.sentences, language_map.projection.coordinates
     colouring = colouring or by_language(sentences)
     flat = coordinates.shape[1] == 2
-    kind = go.Scattergl if flat else go.Scatter3d
+    small = len(sentences) <= _MOST_FOR_SVG
+    kind = (go.Scatter if small else go.Scattergl) if flat else go.Scatter3d
     traces = parts.point_traces(kind, sentences, coordinates, colouring)
     if found is not None and len(found):
         traces += [_enlarged(trace, found) for trace in traces]
@@ -74,7 +76,7 @@ def _enlarged(trace: Any, found: Integers) -> Any:
 
 
 def _stars(kind: Any, dropped: Sequence[Dropped]) -> Any:
-    symbol, size = ("star", 22) if kind is go.Scattergl else ("diamond", 9)
+    symbol, size = ("diamond", 9) if kind is go.Scatter3d else ("star", 22)
     return kind(
         **parts.at(np.array([each.position for each in dropped])),
         name="Typed",

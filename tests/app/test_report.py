@@ -75,8 +75,10 @@ def test_the_report_downloads_opens_offline_and_prints(
 @pytest.mark.parametrize(("theme", "paper"), [("light", (255, 255, 255)), ("dark", (17, 19, 28))])
 def test_a_webgl_chart_downloads_as_a_slide(page, visit, theme, paper):
     page.emulate_media(color_scheme=theme)
-    visit("map", sentences=8, languages=["English", "French"], method="PCA")
-    expect(page.locator(".legendtext")).to_have_count(2)
+    languages = ["French", "Dutch", "Italian", "German", "Spanish", "Russian", "English"]
+    visit("map", sentences=150, languages=languages, method="PCA")
+    expect(page.locator(".legendtext")).to_have_count(7)
+    expect(page.locator(".gl-canvas").first).to_be_attached()
     download = downloaded(page, page.get_by_role("button", name="Download image").first)
     assert re.fullmatch(r"babelscope-[a-z-]*map[a-z-]*\.png", download.suggested_filename)
 
