@@ -57,7 +57,8 @@ def _control_rows(page: Page, name: str, controls: dict[str, str]) -> Iterator[R
             unchanged.append(_seconds(page, partial(_rerun, page)))
         ours, theirs = statistics.median(changed[2:]), statistics.median(unchanged[2:])
         work = f"Change {label} on {name.title()}"
-        yield Row(work, ours, "a rerun with no change", theirs, "within 2×", as_cost=True)
+        note = f"the first change: {changed[0]:.2f} s"
+        yield Row(work, ours, "a rerun with no change", theirs, "within 2×", note, as_cost=True)
 
 
 def _busy_row(browser: Browser, address: str) -> Row:

@@ -32,7 +32,10 @@ def corpus_rows(device: str, corpus: str, half: bool = False) -> Iterator[Row]:
     peer.encode(warm_up)
     with empty_cache():
         encoder.embed(warm_up)
-    theirs, expected = timed(lambda: peer.encode(texts))
+    # Its default suits a CPU. On a GPU it gets the best of several.
+    sizes = (32,) if device == "cpu" else (32, 128, 512)
+    runs = (timed(partial(peer.encode, texts, batch_size=size)) for size in sizes)
+    theirs, expected = min(runs, key=lambda run: run[0])
     with empty_cache():
         ours, vectors = timed(lambda: encoder.embed_views(texts, encoder.views()))
         again = in_new_process(partial(_embed_again, texts, device, half))
@@ -54,9 +57,9 @@ def corpus_rows(device: str, corpus: str, half: bool = False) -> Iterator[Row]:
 
 def typed_rows() -> Iterator[Row]:
     encoder, peer = _models("cpu")
-    ours, theirs = [], []
+    texts, ours, theirs = sentences(110, seed=2)["text"], [], []
     with empty_cache():
-        for text in sentences(110, seed=2)["text"]:
+        for text in texts:
             ours.append(timed(partial(encoder.embed_views, [text], encoder.views()))[0])
             theirs.append(timed(partial(peer.encode, [text]))[0])
     median = statistics.median

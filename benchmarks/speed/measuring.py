@@ -2,14 +2,19 @@
 
 import multiprocessing
 import os
+import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
 from unittest.mock import patch
+
+from core import settings
+from core.data import downloads
 
 Result = TypeVar("Result")
 
@@ -52,7 +57,11 @@ def timed(work: Callable[[], Result]) -> tuple[float, Result]:
 
 @contextmanager
 def empty_cache() -> Iterator[None]:
+    """But for the corpora, which need not be downloaded again."""
+    corpora = settings.cache_folder() / downloads.FOLDER
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, BABELSCOPE_CACHE=folder):
+        if corpora.is_dir():
+            shutil.copytree(corpora, Path(folder, downloads.FOLDER))
         yield
 
 

@@ -38,14 +38,16 @@ def memory_rows() -> Iterator[Row]:
 def _with_babelscope(models: list[str], texts: list[str]) -> None:
     with empty_cache():
         for encoder in [Encoder.load(model, device="cpu") for model in models]:
-            encoder.embed(texts)
+            encoder.embed(texts[1:])
+            encoder.embed(texts[:1])  # a typed sentence, for which the weights are pre-packed
 
 
 def _with_transformers(folders: list[str], texts: list[str]) -> None:
     from transformers import pipeline
 
     for extract in [pipeline("feature-extraction", folder, device="cpu") for folder in folders]:
-        extract(texts, batch_size=32, return_tensors=True)
+        extract(texts[1:], batch_size=32, return_tensors=True)
+        extract(texts[:1], return_tensors=True)
 
 
 def _peak_gigabytes(work: Callable[[], None]) -> float:

@@ -1,9 +1,11 @@
 """Running a retrieval plan, pair by pair."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
-from ..analysis.arithmetic import HOST, OnDevice
+from ..analysis.arithmetic import OnDevice
 from ..analysis.corrections import FITTING_NOTE
 from ..analysis.ranking import Ranking, RightAnswers, rank
 from ..data.corpora import Corpus
@@ -92,7 +94,6 @@ def _rank_views(
     at_once = max(1, _VECTOR_BYTES // (4 * encoder.width * len(texts)))
     rankings: dict[View, Ranking] = {}
     depth = max(view.layer for view in views)
-    on = OnDevice(encoder.cuda_device) if encoder.cuda_device else HOST
 
     def report(stage: str, done: float, total: float) -> None:
         # The first group of layers embeds them all, and the others only read the cache.
@@ -106,14 +107,25 @@ def _rank_views(
         )
         for view, layer in zip(group, vectors.transpose(1, 0, 2), strict=True):
             report("Ranking", 1, 1)
-            rankings[view] = rank(
+            ranking = partial(
+                rank,
                 layer[:count],
                 layer[count:],
                 answers,
                 corrections=plan.corrections,
                 mixed=plan.mixed,
                 precision=plan.precision,
-                on=on,
             )
-        del vectors, layer  # or two groups would be held while the next is read
+            rankings[view] = _on_best_device(ranking, encoder.cuda_device)
+        del vectors, layer, ranking  # or two groups would be held while the next is read
     return rankings
+
+
+def _on_best_device(ranking: Callable[..., Ranking], cuda: str | None) -> Ranking:
+    """On the GPU, unless there is none or it is full."""
+    if cuda:
+        import torch
+
+        with suppress(torch.OutOfMemoryError):
+            return ranking(on=OnDevice(cuda))
+    return ranking()

@@ -60,7 +60,10 @@ class EmbeddingCache:
         with self._lock:
             located = self._indexes[model].locate(keys, views)
         for name, (positions, rows) in located.items():
-            if (found := self._read(self._folder(model) / name, views)) is not None:
+            if (found := self._read(self._folder(model) / name, views)) is None:
+                with self._lock:  # or it could hide a shallower shard that replaces it
+                    self._indexes[model].remove({name})
+            else:
                 whole = rows == list(range(len(found[views[0]])))
                 yield positions, found if whole else {view: found[view][rows] for view in views}
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from array import array
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING
@@ -29,7 +30,7 @@ class Embedding:
         self._names = [str(view) for view in views]
         self._cache = shared_cache()
         self._row_of: dict[TokenIds, int] = {}
-        self._saving: Future[None] | None = None
+        self._saves: deque[Future[None]] = deque()
         self._aside = ThreadPoolExecutor(2)
         self.cut = 0
         """How many of the texts were past the token limit."""
@@ -56,10 +57,11 @@ class Embedding:
                 expected = total * len(texts) / end  # if the rest is like what has been read
                 progress("Embedding", done, expected)
                 for _, tokens in self._model.batcher.run(missing, self._fill_from_model):
+                    self._await_saves(but=1)  # or a slow disk would let batches pile up in memory
                     done += tokens
                     progress("Embedding", done, expected)
                 portion = coming.result()
-            self._await_save()
+            self._await_saves(but=0)
         for row, first in enumerate(firsts):
             if first != row:
                 self._vectors[row] = self._vectors[first]
@@ -78,9 +80,8 @@ class Embedding:
         # Another thread may have embedded these while this one waited for its turn.
         if new := self._fill_from_cache(batch):
             found = {str(view): vectors for view, vectors in self._pool(new).items()}
-            self._await_save()  # or a slow disk would let batches pile up in memory
             save = self._cache.hold(self._model.fingerprint, _keys(new), found)
-            self._saving = self._aside.submit(save)
+            self._saves.append(self._aside.submit(save))
             self._fill(new, found)
         return sum(map(len, batch))
 
@@ -89,9 +90,9 @@ class Embedding:
         for column, name in enumerate(self._names):
             self._vectors[rows, column] = found[name]
 
-    def _await_save(self) -> None:
-        if self._saving:
-            self._saving.result()
+    def _await_saves(self, but: int) -> None:
+        while len(self._saves) > but:
+            self._saves.popleft().result()
 
 
 def _keys(sequences: list[TokenIds]) -> list[str]:

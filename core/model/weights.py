@@ -29,6 +29,7 @@ def place_weights(
                 _placed[key] = placed
         owner, _, attribute = name.rpartition(".")
         setattr(module.get_submodule(owner), attribute, placed)
-    for buffer in module.buffers():
-        kind = dtype if buffer.is_floating_point() else buffer.dtype
-        buffer.data = buffer.to(device, kind, copy=copy)
+    for name, buffer in module.named_buffers():
+        # Rotary frequencies are multiplied by positions, which would magnify their rounding.
+        narrows = buffer.is_floating_point() and not name.endswith("inv_freq")
+        buffer.data = buffer.to(device, dtype if narrows else buffer.dtype, copy=copy)

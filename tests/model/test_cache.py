@@ -111,3 +111,14 @@ def test_a_cap_that_is_no_size_is_refused(monkeypatch):
     monkeypatch.setenv("BABELSCOPE_DISK_CACHE_GB", "plenty")
     with pytest.raises(BabelscopeError, match="BABELSCOPE_DISK_CACHE_GB is 'plenty'"):
         settings.disk_cache_bytes()
+
+
+def test_a_lost_deep_shard_does_not_hide_the_shallow_one_that_replaces_it(tiny, cache, passes):
+    encoder = Encoder.load(tiny)
+    encoder.embed(TEXTS)
+    restart()
+    encoder.embed(TEXTS, layers=[3])
+    shards_in(cache)[0].unlink()
+    encoder.embed(TEXTS, layers=[1])
+    encoder.embed(TEXTS, layers=[1])
+    assert len(passes) == 2

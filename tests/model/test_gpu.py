@@ -1,6 +1,7 @@
 """The GPU's code. Its logic also runs on the CPU, so that it is tested where there is no GPU."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 
@@ -9,6 +10,8 @@ from core.analysis.arithmetic import OnDevice
 from core.analysis.corrections import CORRECTIONS
 from core.analysis.ranking import RightAnswers, rank
 from core.analysis.retrieval import score
+from core.experiments.retrieval import run_retrieval
+from core.experiments.retrieval_plan import RetrievalPlan
 from core.model import loading, packing
 
 TEXTS = ["Hi", "On se voit demain devant la gare ?", "Привет, как дела", "", "a <pad> b", "Yo"]
@@ -84,3 +87,22 @@ def test_ranking_equals_the_hosts(device, corrections, monkeypatch):
         for name, values in vars(theirs).items():
             np.testing.assert_allclose(getattr(ours, name), values, atol=1e-9)
     assert vars(score(found, 5, True)) == pytest.approx(vars(score(expected, 5, True)))
+
+
+@pytest.mark.parametrize("full", [False, True])
+def test_a_retrieval_run_ranks_on_the_gpu_unless_it_is_full(tiny, device, full, monkeypatch):
+    plan = RetrievalPlan(models=(tiny,), pairs=(("en", "fr"),), samples=20, precision="float64")
+    [expected] = run_retrieval(plan)
+    real, moved = OnDevice.put, []
+
+    def put(self, values):
+        moved.append(values)
+        if full:
+            raise torch.OutOfMemoryError("CUDA out of memory")
+        return real(self, values)
+
+    monkeypatch.setattr(Encoder, "cuda_device", device)
+    monkeypatch.setattr(OnDevice, "put", put)
+    [found] = run_retrieval(plan)
+    assert moved
+    pd.testing.assert_frame_equal(found.table([5], False), expected.table([5], False))
