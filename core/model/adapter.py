@@ -12,9 +12,9 @@ from torch import Tensor, nn
 
 from ..errors import BabelscopeError, first_line
 from ..files import atomic_path
+from .names import CARD_FILE
 
 FORMAT_VERSION = 1
-CARD_FILE = "detector.json"
 WEIGHTS_FILE = "adapter.safetensors"
 HEAD_PREFIX = "head."
 

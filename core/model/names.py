@@ -28,6 +28,7 @@ NAMED_MODELS = {
 DEFAULT_MODEL = "detector"
 BASE_MODEL = "xlm-r"
 NO_MODEL = "none"
+CARD_FILE = "detector.json"
 
 
 def listed_models() -> dict[str, str]:

@@ -3,24 +3,22 @@
 It is all read from the model's small files, so that a rehearsed report loads no model.
 """
 
-import json
 import re
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
-from pathlib import Path
 from typing import Any
 
 from ..charts.offline import is_folder, public_name
 from ..model import hub
-from ..model.names import DEFAULT_MODEL, NAMED_MODELS, listed_models, location_of
+from ..model.names import CARD_FILE, DEFAULT_MODEL, NAMED_MODELS, listed_models, location_of
 from ..moderation.training.recipe import SHIPPED_RECIPE, Recipe
 from ..progress import silent
 from ..story import SETTINGS, Subject
+from ..story.subject import fields_in
 
-_CARD = "detector.json"
 _SHAPE = {
     "num_hidden_layers": "layers",
     "n_layers": "layers",
@@ -39,7 +37,7 @@ class TrainingCredit:
 
 
 def model_facts(subject: Subject) -> dict[str, str]:
-    card = _read(subject.model, _CARD)
+    card = _read(subject.model, CARD_FILE)
     config = _read(card.get("base", subject.model), hub.CONFIG)
     shape = [f"{config[key]:,} {unit}" for key, unit in _SHAPE.items() if key in config]
     facts = {"Name": public_name(subject.model), "Source": _source(subject.model)}
@@ -57,7 +55,7 @@ def model_facts(subject: Subject) -> dict[str, str]:
 
 def training_credits(subject: Subject) -> list[TrainingCredit]:
     """The shipped recipe's sets that it learnt from. A trainer's own files are never named."""
-    if not (used := set(_sets(_read(subject.model, _CARD).get("training", {})))):
+    if not (used := set(_sets(_read(subject.model, CARD_FILE).get("training", {})))):
         return []
     credits: dict[tuple[str, str], TrainingCredit] = {}
     for source in Recipe.read(SHIPPED_RECIPE).sources:
@@ -106,5 +104,4 @@ def _sets(training: dict[str, Any]) -> Iterator[str]:
 
 
 def _read(model: str, name: str) -> dict[str, Any]:
-    path: Path = hub.model_folder(model, silent) / name
-    return dict(json.loads(path.read_bytes())) if path.is_file() else {}
+    return fields_in(hub.model_folder(model, silent) / name)

@@ -5,7 +5,7 @@ import pandas as pd
 from .. import settings
 from ..progress import Progress, part_of, silent
 from . import failures, fine_tuning, language, meaning, one_detector, removal, store, translations
-from .finding import Finding, Step, Tables
+from .finding import STOPGAP, Finding, Step, Tables
 from .sample import SETTINGS
 from .subject import Subject
 
@@ -34,8 +34,9 @@ def findings(subject: Subject, progress: Progress = silent) -> dict[Step, Findin
 def measured(step: Step, subject: Subject, progress: Progress = silent) -> Tables:
     if (tables := kept(step, subject)) is None:
         tables = step.measure(subject, progress)
-        columns = {name: table.to_dict("list") for name, table in tables.items()}
-        store.write(_inputs(step, subject), columns)
+        if STOPGAP not in tables:
+            columns = {name: table.to_dict("list") for name, table in tables.items()}
+            store.write(_inputs(step, subject), columns)
     return tables
 
 
@@ -46,5 +47,6 @@ def kept(step: Step, subject: Subject) -> Tables | None:
 
 
 def _inputs(step: Step, subject: Subject) -> object:
-    model = subject.content, subject.original, subject.is_original, subject.toxic_label
+    label = subject.toxic_label if step.scores else None
+    model = subject.content, subject.original, subject.is_original, label
     return step.slug, model, step.texts(), SETTINGS, settings.half_precision()

@@ -114,4 +114,5 @@ STEP = Step(
     texts,
     measure,
     tell,
+    scores=True,
 )

@@ -11,6 +11,8 @@ from .subject import Subject
 
 Tables = Mapping[str, pd.DataFrame]
 """A step's measurements. Only these are stored: words and charts are made from them afresh."""
+STOPGAP = "stopgap"
+"""Among a step's tables, it marks them as the best to be had for now, and not to be kept."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +37,7 @@ class Trial:
 
     figure: go.Figure
     remark: str
-    """Markdown, as a caption is."""
+    """Markdown. It quotes neither a user's text nor a model's path."""
 
 
 @dataclass(frozen=True)
@@ -53,3 +55,5 @@ class Step:
     """Every text that it reads, spelled out in full by its `repr`."""
     measure: Callable[[Subject, Progress], Tables]
     tell: Callable[[Subject, Tables], Finding]
+    scores: bool = False
+    """Whether it scores messages, and so depends on which label means rude."""

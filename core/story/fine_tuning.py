@@ -8,18 +8,22 @@ from ..analysis.geometry import centred, unit
 from ..analysis.map_space import Space
 from ..analysis.neighbourhoods import NEIGHBOURS, agreement_in_vectors
 from ..charts import story_layers as charts
+from ..errors import BabelscopeError, operators_concern
 from ..experiments.headlines import per_hundred
+from ..model import hub
 from ..model.encoder import Encoder
-from ..model.names import NAMED_MODELS, NO_MODEL
+from ..model.names import NO_MODEL
 from ..progress import Progress
 from . import failures, meaning, sample
-from .finding import Finding, Step, Tables, Trial
-from .subject import Subject
+from .finding import STOPGAP, Finding, Step, Tables, Trial
+from .subject import Subject, offered_name
 from .wording import by_change, change, opening
 
 _POOLINGS = ("mean", "bos")
 _MESSAGES_EACH = 80  # rude, and harmless
 _INHERITED = 0.9  # a cosine between two models' word vectors; separate training gives about 0
+_UNCHANGED = 0.9999  # at every layer; short of 1 only to allow for rounding
+_COPY = "copy"  # among the tables, it marks a model that has the original's weights
 
 
 @functools.cache
@@ -33,12 +37,27 @@ def texts() -> list[str]:
 
 def measure(subject: Subject, progress: Progress) -> Tables:
     encoder = subject.encoder(progress)
-    stages = [_skills(encoder, progress).assign(stage="after")]
-    if subject.original and not subject.is_original:
-        original = Encoder.load(subject.original, device=subject.device, progress=progress)
-        if _descends(encoder, original, progress):
-            stages.insert(0, _skills(original, progress).assign(stage="before"))
-    return {"skills": pd.concat(stages, ignore_index=True)}
+    after = _skills(encoder, progress).assign(stage="after")
+    if subject.original is None or subject.is_original:
+        return {"skills": after}
+    try:
+        hub.model_folder(subject.original, progress)
+    except BabelscopeError:  # only a guessed one can be missing: a card's base is loaded by now
+        return {"skills": after, STOPGAP: pd.DataFrame()}
+
+    # A card's base may be a folder, whose path a visitor must not see.
+    def unnamed(stage: str, done: float, total: float) -> None:
+        progress("Measuring the original model", done, total)
+
+    with operators_concern("Could not measure the original model."):
+        original = Encoder.load(subject.original, device=subject.device, progress=unnamed)
+        likeness = _likeness_by_layer(encoder, original, unnamed)
+        if min(likeness) >= _UNCHANGED:
+            return {"skills": after, _COPY: pd.DataFrame()}
+        if likeness[0] < _INHERITED:
+            return {"skills": after}
+        before = _skills(original, unnamed).assign(stage="before")
+    return {"skills": pd.concat([before, after], ignore_index=True)}
 
 
 def tell(subject: Subject, tables: Tables) -> Finding:
@@ -58,15 +77,17 @@ def tell(subject: Subject, tables: Tables) -> Finding:
     else:
         skills = skills.drop(columns="stage")
         headline = f"Babelscope has no untuned original of {subject.phrase}"
-        if subject.is_original:
+        if subject.is_original or _COPY in tables:
             headline = "This is the model before any fine-tuning"
+        elif STOPGAP in tables:
+            headline = f"The likely original of {subject.phrase} could not be downloaded"
         caption = (
             f"So there is **no before and after** to compare. In the last layer, "
             f"{after['rudeness']:.0%} of a message's neighbours match it, rude or harmless "
             f"{chance}. A translation is found {per_hundred(after['meaning'])} times in 100; "
             f"guessing gets {per_hundred(after['meaning_by_chance'])}."
         )
-    beside = subject.original if earlier and subject.original in NAMED_MODELS else NO_MODEL
+    beside = offered_name(subject.original) if earlier and subject.original else None
     return Finding(
         headline,
         caption,
@@ -76,7 +97,7 @@ def tell(subject: Subject, tables: Tables) -> Finding:
         f"model-labelled messages, half of them rude. Meaning: the translation among "
         f"{sample.PLAN.samples} sentences.",
         (*sample.CREDITS, *failures.CREDITS),
-        meaning.LINK | {"versus": str(beside)},
+        meaning.LINK | {"versus": beside or NO_MODEL},
     )
 
 
@@ -110,13 +131,13 @@ def _last_layers(tables: Tables, pooling: str) -> list[dict[str, float]]:
     return [row.to_dict() for _, row in last.iterrows()]
 
 
-def _descends(encoder: Encoder, original: Encoder, progress: Progress) -> bool:
+def _likeness_by_layer(encoder: Encoder, original: Encoder, progress: Progress) -> list[float]:
     """An equal shape proves nothing, but fine-tuning barely moves the word vectors."""
-    ours, theirs = (
-        unit(centred(sample.by_layer(each, sample.texts(), progress)[0]))
-        for each in (encoder, original)
-    )
-    return bool((ours * theirs).sum(axis=1).mean() >= _INHERITED)
+    both = (sample.by_layer(each, sample.texts(), progress) for each in (encoder, original))
+    return [
+        float((unit(centred(ours)) * unit(centred(theirs))).sum(axis=1).mean())
+        for ours, theirs in zip(*both, strict=True)
+    ]
 
 
 def _skills(encoder: Encoder, progress: Progress) -> pd.DataFrame:
@@ -136,7 +157,7 @@ def _skills(encoder: Encoder, progress: Progress) -> pd.DataFrame:
                 meaning_by_chance=found["chance"],
             )
         )
-    return pd.concat(parts)
+    return pd.concat(parts, ignore_index=True)
 
 
 STEP = Step(

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ..charts import story_scores as charts
-from ..moderation.meaning import score_text
+from ..moderation.meaning import verdict
 from ..progress import Progress
 from . import scoring
 from .finding import Finding, Step, Tables, Trial
@@ -61,10 +61,9 @@ def with_message(subject: Subject, tables: Tables, message: str, progress: Progr
     """Nothing about the message is kept."""
     score = scoring.detector_of(subject, progress).check(message, progress=progress).score
     threshold = scoring.threshold_of(tables)
-    verdict = "Flagged as rude" if score >= threshold else "Not flagged"
     return Trial(
         charts.scored_pairs(_messages(tables), threshold, (message, score)),
-        f"**{verdict}.** It scores {score_text(score)}; the threshold is {threshold:.2f}.",
+        verdict(score, threshold),
     )
 
 
@@ -100,4 +99,5 @@ STEP = Step(
     texts,
     measure,
     tell,
+    scores=True,
 )

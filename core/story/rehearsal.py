@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ..errors import BabelscopeError
+from ..errors import BabelscopeError, unexpected
 from ..progress import Progress
 from . import STEPS, kept, language, measured, one_detector
 from .finding import Step, Tables
@@ -44,6 +44,10 @@ class Rehearsal:
                 continue
             except BabelscopeError as error:
                 self.failed[step] = str(error)
+            except MemoryError:
+                self.failed[step] = "There is not enough memory for this. Close other programs."
+            except Exception as error:
+                self.failed[step] = str(unexpected(error))
             yield step
         self._warm_up(progress)
 

@@ -10,7 +10,7 @@ from .. import settings
 from ..files import atomic_path
 from ..model import cache
 
-_VERSION = 1  # raise it when the same model, texts and settings would give other measurements
+_VERSION = 2  # raise it when the same model, texts and settings would give other measurements
 
 
 def read(inputs: object) -> Any:

@@ -10,11 +10,10 @@ from typing import Any
 from ..errors import BabelscopeError, operators_concern
 from ..model import hub
 from ..model.encoder import Encoder
-from ..model.names import DEFAULT_MODEL, NAMED_MODELS, location_of
+from ..model.names import CARD_FILE, DEFAULT_MODEL, NAMED_MODELS, listed_models, location_of
 from ..progress import Progress, silent
 from . import store
 
-_CARD = "detector.json"
 _DECIDING = (".json", ".txt", ".model", ".safetensors")  # configuration, tokenizer and adapter
 _SHAPE = ("model_type", "vocab_size", "hidden_size", "num_hidden_layers")
 _UNTUNED_OF_SHAPE = {
@@ -49,15 +48,16 @@ class Subject:
         """Downloads the model if it is not on disk, and reports progress only then."""
         folders = [hub.model_folder(model, progress)]
         original = None
-        if base := _fields(folders[0] / _CARD).get("base"):
+        if base := fields_in(folders[0] / CARD_FILE).get("base"):
             folders.append(hub.model_folder(str(base), progress))
             named = (name for name, each in NAMED_MODELS.items() if each.location == base)
             original = next(named, str(base))
+            toxic_label = None  # it gives one score, and has no labels
         else:
-            config = _fields(folders[0] / hub.CONFIG)
+            config = fields_in(folders[0] / hub.CONFIG)
             for shape, untuned in _UNTUNED_OF_SHAPE.items():
                 if shape == tuple(map(config.get, _SHAPE)):
-                    original = untuned
+                    original = offered_name(untuned)
         return cls(model, _content(folders), original, toxic_label, device)
 
     @classmethod
@@ -84,7 +84,13 @@ class Subject:
         return Encoder.load(self.model, device=self.device, progress=progress)
 
 
-def _fields(path: Path) -> dict[str, Any]:
+def offered_name(model: str) -> str | None:
+    """What the pages call this model. None if it has no short name, or the list leaves it out."""
+    offered = listed_models() or NAMED_MODELS
+    return next((name for name in offered if location_of(name) == location_of(model)), None)
+
+
+def fields_in(path: Path) -> dict[str, Any]:
     """Nothing if it is absent or damaged. Loading the model then says what is wrong."""
     with suppress(OSError, ValueError, TypeError):
         return dict(json.loads(path.read_bytes()))

@@ -21,7 +21,8 @@ def report_button(model: str) -> None:
     """It downloads at once if the findings are measured. If not, a dialog waits for them."""
     sharing.note_visitor()
     toxic_label = st.query_params.get("toxic_label")
-    if subject := _rehearsed(model, toxic_label):
+    subject = _at_hand(model, toxic_label)
+    if subject and all(kept(step, subject) is not None for step in STEPS):
         download_button(
             _LABEL,
             lambda: report_page(subject, findings(subject)),
@@ -36,11 +37,9 @@ def report_button(model: str) -> None:
         _await_report(model, toxic_label)
 
 
-def _rehearsed(model: str, toxic_label: str | None) -> Subject | None:
+def _at_hand(model: str, toxic_label: str | None) -> Subject | None:
     with suppress(BabelscopeError):  # the page itself says what is wrong with the model
-        subject = Subject.at_hand(model, toxic_label=toxic_label)
-        if subject and all(kept(step, subject) is not None for step in STEPS):
-            return subject
+        return Subject.at_hand(model, toxic_label=toxic_label)
     return None
 
 
@@ -58,7 +57,9 @@ def _await_report(model: str, toxic_label: str | None) -> None:
         subject = Subject.of(model, toxic_label=toxic_label, progress=progress)
         return subject, findings(subject, progress)
 
-    if measured := jobs.finished("report", (model, toxic_label), measure):
+    # A name is not enough: a folder may be trained into again.
+    key = _at_hand(model, toxic_label) or (model, toxic_label)
+    if measured := jobs.finished("report", key, measure):
         st.markdown(f"**It is ready.** {_HELP}")
         download_button("Save the report", lambda: report_page(*measured), report_name(model))
     else:

@@ -40,6 +40,7 @@ def top_bar(current: Step) -> str:
         st.space("stretch")
         with st.popover("Model", icon=":material/tune:", type="tertiary"):
             name = model.model_picker()
+            _offer_to_drop_label(name)
         report_button(name)
     return name
 
@@ -81,6 +82,7 @@ def offer_way_on(tables: Tables) -> None:
             "Which of this model's labels means rude?",
             labels,
             index=None,
+            help="You can choose again under **Model**.",
             key="tour-label",
             on_change=lambda: st.query_params.update(toxic_label=st.session_state["tour-label"]),
         )
@@ -88,6 +90,19 @@ def offer_way_on(tables: Tables) -> None:
         st.button(
             "Show the detector instead",
             on_click=lambda: st.session_state.update(model=DEFAULT_MODEL),
+        )
+
+
+def _offer_to_drop_label(name: str) -> None:
+    """It is dropped unasked when the model changes, since it was one of the last model's."""
+    earlier, st.session_state["tour-model"] = st.session_state.get("tour-model", name), name
+    if "toxic_label" not in st.query_params:
+        return
+    if earlier != name:
+        del st.query_params["toxic_label"]
+    else:
+        st.button(
+            "Choose the rude label again", on_click=lambda: st.query_params.pop("toxic_label", None)
         )
 
 

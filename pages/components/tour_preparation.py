@@ -39,7 +39,7 @@ def measurements(rehearsal: Rehearsal) -> Tables:
     if step in rehearsal.failed:
         _introduce(step)
         display.show_error(BabelscopeError(rehearsal.failed[step]))
-        st.button("Try again", on_click=st.session_state.pop, args=["tour-rehearsal"])
+        st.button("Try again", on_click=_resume, args=[rehearsal])
         st.stop()
     if step not in rehearsal.ready:
         _introduce(step)
@@ -55,6 +55,14 @@ def carry_on(rehearsal: Rehearsal) -> None:
     job = jobs.started(_JOB, rehearsal, rehearsal.run)
     if job.running and rehearsal.pending:
         _count_ready(rehearsal, job)
+    elif missing := [str(n) for n, step in enumerate(STEPS, 1) if step not in rehearsal.ready]:
+        st.caption(f"Steps not ready: {', '.join(missing)}", width="content")
+        st.button("Resume", key="tour-resume", on_click=_resume, args=[rehearsal])
+
+
+def _resume(rehearsal: Rehearsal) -> None:
+    jobs.forget(_JOB, rehearsal)
+    rehearsal.failed.clear()
 
 
 @st.fragment(run_every=_POLL_SECONDS)

@@ -8,7 +8,7 @@ OVERFLOW = """() => {
     const main = document.querySelector("[data-testid=stMain]");
     return Math.max(main.scrollHeight - innerHeight, main.scrollWidth - innerWidth);
 }"""
-HOSTILE = "<b>secret</b> $a$ %{x}"
+HOSTILE = "<b>hushword</b> $a$ %{x}"
 
 
 def on_step(page, slug, words):
@@ -25,7 +25,7 @@ def call_out(page, request, remark):
     page.get_by_label(request).press("Enter")
     expect(page.locator(".st-key-tour-remark").first).to_contain_text(remark)
     expect(page.locator(".annotation-text").filter(has_text=HOSTILE).first).to_be_visible()
-    assert "secret" not in page.url
+    assert "hushword" not in page.url
 
 
 def test_a_presenter_steps_through_the_story_and_leaves_a_file_behind(page, visit):
@@ -58,7 +58,7 @@ def test_a_presenter_steps_through_the_story_and_leaves_a_file_behind(page, visi
         page.locator(".st-key-report button").first.click()
     report = download.value.path().read_text("utf-8")
     assert "768 model-written test messages" in report
-    assert "secret</b>" not in report
+    assert "hushword" not in report
 
     page.go_back()
     on_step(page, "fine-tuning", "no before and after")
@@ -71,7 +71,12 @@ def test_a_presenter_steps_through_the_story_and_leaves_a_file_behind(page, visi
 
 def test_a_classifier_with_unclear_labels_is_asked_about(page, visit, make_model):
     visit("", model=make_model(auto="AutoModelForSequenceClassification"))
-    page.get_by_label("Which of this model's labels means rude?").click()
+    page.get_by_role("combobox", name="Which of this model's labels means rude?").click()
     page.get_by_role("option", name="LABEL_1").click()
     expect(page.locator(".st-key-answer").first).to_contain_text("flags the insult in")
     expect(page).to_have_url(re.compile("toxic_label=LABEL_1"))
+
+    page.get_by_test_id("stPopoverButton").filter(has_text="Model").first.click()
+    page.get_by_role("button", name="Choose the rude label again").first.click()
+    expect(page.get_by_role("heading", name="does not say which").first).to_be_visible()
+    expect(page).not_to_have_url(re.compile("toxic_label"))

@@ -1,14 +1,13 @@
 """What the story says must follow from what it measured, also where that is not the usual story."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
-import torch
 
 from core import Detector, Encoder, glossary
-from core.model.adapter import Adapter, Card, Head
 from core.progress import silent
 from core.story import (
     Subject,
@@ -46,7 +45,7 @@ def test_a_random_model_is_credited_with_nothing_and_its_path_is_not_told(subjec
     found = findings(subject)
     assert "rereads a sentence in 3 steps" in found[meaning.STEP].caption
     assert found[meaning.STEP].table["layer"].tolist() == [0, 1, 2, 3]
-    assert "knows meaning" not in found[meaning.STEP].headline
+    assert not re.search("knows? meaning", found[meaning.STEP].headline)
     assert found[translations.STEP].headline != "Translations land close together"
     assert found[removal.STEP].headline != "Remove the language, and meaning remains"
     assert found[fine_tuning.STEP].headline == "Babelscope has no untuned original of this model"
@@ -158,12 +157,7 @@ def test_a_model_that_cannot_score_is_not_passed_off_as_a_detector(module, tiny,
     assert told(module, Subject.of(unclear, toxic_label="LABEL_1")).figure is not None
 
 
-def test_fine_tuning_is_measured_against_the_true_original_only(tiny, make_model, tmp_path):
-    layer = "encoder.layer.2.output.dense"
-    tensors = {f"head.{name}": value for name, value in Head(32).state_dict().items()}
-    tensors |= {f"{layer}.lora_A": torch.randn(2, 64), f"{layer}.lora_B": torch.randn(32, 2)}
-    Adapter(Card(tiny, None, 2, 1, 64, 0.5, {}), tensors).write(tmp_path)
-    tuned = Subject.of(str(tmp_path))
+def test_fine_tuning_is_measured_against_the_true_original_only(tuned, make_model):
     skills = told(fine_tuning, tuned).table.query("pooling == 'mean'")
     rudeness = skills.pivot(index="layer", columns="stage", values="rudeness")
     assert (rudeness["before"] == rudeness["after"]).tolist() == [True, True, True, False]

@@ -87,7 +87,19 @@ def test_a_typed_message_leaves_no_trace(tiny_classifier, cache):
     assert set(cache.rglob("*")) == before
 
 
-def test_the_wanted_step_overtakes_and_a_failure_stops_no_other(tiny, cache, monkeypatch):
+def test_only_the_scoring_steps_depend_on_the_label(tiny_classifier):
+    findings(Subject.of(tiny_classifier))
+    labelled = Subject.of(tiny_classifier, toxic_label="neutral")
+    assert [step for step in STEPS if kept(step, labelled) is None] == [FIRST, STEPS[-1]]
+
+
+@pytest.mark.parametrize(
+    ("error", "words"),
+    [(BabelscopeError("No luck."), "No luck."), (MemoryError(), "memory"), (KeyError(), "wrong")],
+)
+def test_the_wanted_step_overtakes_and_a_failure_stops_no_other(
+    tiny, cache, monkeypatch, error, words
+):
     preparing, begun = Rehearsal(Subject.of(tiny)), []
 
     def measure(step, subject, progress):
@@ -96,11 +108,12 @@ def test_the_wanted_step_overtakes_and_a_failure_stops_no_other(tiny, cache, mon
             preparing.wanted = STEPS[5]
         progress("Embedding", 1, 2)
         if step == STEPS[6]:
-            raise BabelscopeError("No luck.")
+            raise error
         return {}
 
     monkeypatch.setattr(rehearsal, "measured", measure)
     monkeypatch.setattr(Rehearsal, "_warm_up", lambda *_: None)
     list(preparing.run(silent))
     assert begun == [0, 1, 5, 6, 1, 2, 3, 4]
-    assert (len(preparing.ready), preparing.failed) == (6, {STEPS[6]: "No luck."})
+    assert (len(preparing.ready), list(preparing.failed)) == (6, [STEPS[6]])
+    assert words in preparing.failed[STEPS[6]]
