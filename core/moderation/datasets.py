@@ -25,7 +25,7 @@ HARMLESS_KINDS = (
     "everyday",
     "disagreement",
 )
-WRITTEN = ("supplement", "plain", "comments", "pairs")
+WRITTEN = ("supplement", "plain", "comments", "pairs", "blunt", "talk")
 """The model-written and model-labelled sets for training."""
 # Relatives and neighbours of the starter languages, whose everyday sentences carry over to them.
 _OTHER_LANGUAGES = (
@@ -49,7 +49,7 @@ _LABELS = dict.fromkeys(RUDE_KINDS, 1) | dict.fromkeys(HARMLESS_KINDS, 0)
 
 
 def supplement(part: str = "supplement") -> pd.DataFrame:
-    """One of `WRITTEN`: chat messages, plain sentences, forum comments or contrasting pairs."""
+    """One of `WRITTEN`. The recipe says what each is for."""
     return _written(part)
 
 
