@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -110,9 +109,7 @@ def desk(thin_models, tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
 def test_the_python_examples_run_on_the_real_models(page):
     for example in blocks(page, "python"):
-        # Other pages may take for granted what the Python page shows.
-        given = {} if page == "python.md" else {"Detector": Detector}
-        exec(example.replace("from babelscope.core", "from core"), given)
+        exec(example.replace("from babelscope.core", "from core"), {})
 
 
 @pytest.mark.parametrize("page", list(filter(runnable, PAGES)))
@@ -121,8 +118,6 @@ def test_the_commands_run_in_the_order_of_their_page(page, desk, babelscope):
         command = COMMANDS[arguments[0]]
         given = command.make_context(command.name, arguments[1:]).params
         outputs = [Path(given[name]) for name in ("output", "mistakes") if given.get(name)]
-        if command.name == "train":  # two examples may be two ways to make one folder
-            shutil.rmtree(outputs[0], ignore_errors=True)
         earlier = [path.exists() and path.stat().st_mtime_ns for path in outputs]
 
         result = babelscope(*arguments, *SMALLER.get(command.name, ()))

@@ -16,9 +16,10 @@ UMAP_STAGE = "Starting UMAP. The first time after an install, it compiles for up
 
 _STEPS_PER_REPORT = 25
 _FRESH_STEPS = 250, 500  # with exaggerated attraction, then without
+_LARGE_STEPS = 125, 400  # the step size grows with the points, so clusters form sooner
 _SETTLED_STEPS = 100, 250
 _SETTLED_EXAGGERATION = 3  # lets points change cluster, without folding the map up again
-_LARGE = 2_000  # points, from which threads and a coarser Barnes-Hut tree are worth having
+_LARGE = 2_000  # points, from which threads, a coarser tree and fewer steps are worth having
 _FINE_ANGLE, _COARSE_ANGLE = 0.5, 0.8
 _FEWEST_FOR_FFT = 30_000  # its grid costs more than Barnes-Hut saves on a smaller map
 
@@ -42,11 +43,11 @@ def tsne(
     # Left to choose an index, openTSNE imports pynndescent, which first compiles for a minute.
     index = Sklearn(points, k=min(len(points) - 1, math.ceil(3 * perplexity)))
     affinities = PerplexityBasedNN(knn_index=index, perplexity=perplexity)
-    early, late = _SETTLED_STEPS if settled else _FRESH_STEPS
+    large = len(points) >= _LARGE
+    early, late = _SETTLED_STEPS if settled else _LARGE_STEPS if large else _FRESH_STEPS
     steps = iter(range(_STEPS_PER_REPORT, early + late + 1, _STEPS_PER_REPORT))
     dimensions = start.shape[1]
     use_fft = dimensions == 2 and len(points) >= _FEWEST_FOR_FFT
-    large = len(points) >= _LARGE
     model = TSNE(
         n_components=dimensions,
         early_exaggeration=_SETTLED_EXAGGERATION if settled else "auto",

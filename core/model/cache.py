@@ -18,6 +18,7 @@ from ..errors import first_line
 from . import shards
 from .cache_index import CacheIndex
 
+Found = tuple[list[int], dict[str, Vectors]]
 FOLDER = "embeddings"
 _VERSION = 1  # raise it when the same weights and tokens would give other vectors or files
 _HEADROOM = 0.1  # of the cap: what a trim leaves free, and what may be written before the next
@@ -50,22 +51,29 @@ class EmbeddingCache:
             for name in stored - index.views.keys():
                 index.add(name, *shards.read_contents(folder / name))
 
-    def get(
-        self, model: str, keys: Sequence[str], views: Sequence[str]
-    ) -> Iterator[tuple[list[int], dict[str, Vectors]]]:
+    def get(self, model: str, keys: Sequence[str], views: Sequence[str]) -> Iterator[Found]:
         """Yield positions in `keys` with their vectors, shard by shard. Misses are left out.
 
         The arrays may be the cache's own, and must not be changed.
         """
+        return filter(None, (read() for read in self.readers(model, keys, views)))
+
+    def readers(
+        self, model: str, keys: Sequence[str], views: Sequence[str]
+    ) -> list[Callable[[], Found | None]]:
+        """`get` as a call for each shard, for threads to share out. A lost shard gives None."""
         with self._lock:
             located = self._indexes[model].locate(keys, views)
-        for name, (positions, rows) in located.items():
+
+        def read(name: str, positions: list[int], rows: list[int]) -> Found | None:
             if (found := self._read(self._folder(model) / name, views)) is None:
                 with self._lock:  # or it could hide a shallower shard that replaces it
                     self._indexes[model].remove({name})
-            else:
-                whole = rows == list(range(len(found[views[0]])))
-                yield positions, found if whole else {view: found[view][rows] for view in views}
+                return None
+            whole = rows == list(range(len(found[views[0]])))
+            return positions, found if whole else {view: found[view][rows] for view in views}
+
+        return [functools.partial(read, name, *at) for name, at in located.items()]
 
     def put(self, model: str, keys: Sequence[str], views: Mapping[str, Vectors]) -> None:
         self.hold(model, keys, views)()
@@ -77,8 +85,10 @@ class EmbeddingCache:
         shard = self._folder(model) / f"{uuid.uuid4().hex}{shards.SUFFIX}"
         with self._lock:
             self._indexes[model].add(shard.name, keys, views)
-            # Copied, or the last view of a batch to be evicted would keep them all alive.
-            self._remember(shard, {view: vectors.copy() for view, vectors in views.items()})
+            for view, vectors in views.items():
+                if vectors.nbytes <= self._memory.maxsize:
+                    # Copied, or the last view of a batch to be evicted would keep them all alive.
+                    self._memory[shard, view] = vectors.copy()
         return functools.partial(self._save, shard, keys, views)
 
     def _save(self, shard: Path, keys: Sequence[str], views: Mapping[str, Vectors]) -> None:
@@ -101,15 +111,8 @@ class EmbeddingCache:
         if missing := [view for view in views if view not in found]:
             if (stored := shards.read_views(shard, missing)) is None:
                 return None
-            with self._lock:
-                self._remember(shard, stored)
-            found |= stored
+            found |= stored  # not kept: the system's own cache of the file does that
         return found
-
-    def _remember(self, shard: Path, views: Mapping[str, Vectors]) -> None:
-        for view, vectors in views.items():
-            if vectors.nbytes <= self._memory.maxsize:
-                self._memory[shard, view] = vectors
 
     def _count(self, written: int) -> None:
         """A trim measures the folder afresh, so it also counts what other processes wrote."""

@@ -5,13 +5,14 @@ from array import array
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..arrays import Vectors
 from ..progress import Progress
-from .cache import shared_cache
+from .cache import Found, shared_cache
 from .tokens import TokenIds, truncated
 from .views import View
 
@@ -69,12 +70,16 @@ class Embedding:
 
     def _fill_from_cache(self, sequences: list[TokenIds]) -> list[TokenIds]:
         """Returns those that it does not have."""
-        missing = dict(enumerate(sequences))
-        for places, found in self._cache.get(
-            self._model.fingerprint, _keys(sequences), self._names
-        ):
-            self._fill(map(missing.pop, places), found)
-        return list(missing.values())
+
+        def copy(read: Callable[[], Found | None]) -> list[int]:
+            places, found = read() or ([], {})
+            if places:
+                self._fill((sequences[place] for place in places), found)
+            return places
+
+        readers = self._cache.readers(self._model.fingerprint, _keys(sequences), self._names)
+        held = set(chain.from_iterable(self._aside.map(copy, readers)))
+        return [ids for place, ids in enumerate(sequences) if place not in held]
 
     def _fill_from_model(self, batch: list[TokenIds]) -> int:
         # Another thread may have embedded these while this one waited for its turn.

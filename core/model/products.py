@@ -5,7 +5,8 @@ the arithmetic. So a rearranged copy is made when few tokens first come, and liv
 weights do. For many tokens the plain product is the quicker one.
 """
 
-from typing import Any
+from collections.abc import MutableMapping
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -14,11 +15,10 @@ from torch.utils.weak import WeakIdKeyDictionary
 _FEW_TOKENS = 96
 _TYPICAL_TOKENS = 16
 _CAN_PREPACK = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
-_prepacked = WeakIdKeyDictionary()  # type: ignore[no-untyped-call]
+_prepacked: MutableMapping[Tensor, Tensor] = WeakIdKeyDictionary()
 
 
 def dense(layer: Any, states: Tensor) -> Tensor:
-    product: Tensor
     if states.shape[0] <= _FEW_TOKENS and _suits_prepacking(layer, states):
         weight = layer.weight
         if (packed := _prepacked.get(weight)) is None:
@@ -27,7 +27,7 @@ def dense(layer: Any, states: Tensor) -> Tensor:
         product = torch.ops.mkldnn._linear_pointwise(states, packed, layer.bias, "none", [], "")
     else:
         product = layer(states)
-    return product
+    return cast(Tensor, product)
 
 
 def _suits_prepacking(layer: Any, states: Tensor) -> bool:

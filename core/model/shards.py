@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
@@ -40,7 +39,7 @@ def read_views(path: Path, views: Sequence[str]) -> dict[str, Vectors] | None:
     with suppress(*_DAMAGE):
         with safe_open(path, "numpy") as file:
             metadata = file.metadata()
-            found = {view: np.array(file.get_tensor(view)) for view in views}
+            found = {view: file.get_tensor(view) for view in views}
         if all(metadata[view] == _checksum(metadata["keys"], view, found[view]) for view in views):
             with suppress(OSError):
                 os.utime(path)  # marks it as recently used

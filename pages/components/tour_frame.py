@@ -99,11 +99,13 @@ def _offer_to_drop_label(name: str) -> None:
     if "toxic_label" not in st.query_params:
         return
     if earlier != name:
-        del st.query_params["toxic_label"]
+        _drop_label()
     else:
-        st.button(
-            "Choose the rude label again", on_click=lambda: st.query_params.pop("toxic_label", None)
-        )
+        st.button("Choose the rude label again", on_click=_drop_label)
+
+
+def _drop_label() -> None:
+    st.query_params.pop("toxic_label", None)
 
 
 def _button_to(step: Step | None, label: str, **looks: Any) -> None:
