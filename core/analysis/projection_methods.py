@@ -43,11 +43,11 @@ def tsne(
     # Left to choose an index, openTSNE imports pynndescent, which first compiles for a minute.
     index = Sklearn(points, k=min(len(points) - 1, math.ceil(3 * perplexity)))
     affinities = PerplexityBasedNN(knn_index=index, perplexity=perplexity)
-    large = len(points) >= _LARGE
-    early, late = _SETTLED_STEPS if settled else _LARGE_STEPS if large else _FRESH_STEPS
-    steps = iter(range(_STEPS_PER_REPORT, early + late + 1, _STEPS_PER_REPORT))
-    dimensions = start.shape[1]
+    dimensions, large = start.shape[1], len(points) >= _LARGE
     use_fft = dimensions == 2 and len(points) >= _FEWEST_FOR_FFT
+    fresh = _LARGE_STEPS if _LARGE <= len(points) < _FEWEST_FOR_FFT else _FRESH_STEPS
+    early, late = _SETTLED_STEPS if settled else fresh
+    steps = iter(range(_STEPS_PER_REPORT, early + late + 1, _STEPS_PER_REPORT))
     model = TSNE(
         n_components=dimensions,
         early_exaggeration=_SETTLED_EXAGGERATION if settled else "auto",
