@@ -68,10 +68,8 @@ def test_the_detector_keeps_its_behaviour():
     detector, suite = Detector.load(), behaviour_suite()
     suite["right"] = (detector.score(suite["text"]) >= detector.threshold) == suite["label"]
     right = suite.groupby("kind")["right"].mean()
-    hard = ["negation", "counter_speech", "friendly_swearing"]
-    assert right.drop([*hard, "sexual_demand"]).min() >= 0.9
-    assert right["sexual_demand"] >= 0.85  # short of the goal of 0.9, as the model card says
-    assert right[hard].min() >= 0.75
+    assert right.drop("insult").min() >= 0.9
+    assert right["insult"] >= 0.85  # the weakest kind, as the model card says
     assert suite["right"].mean() >= 0.95
     assert right["identity_mention"] >= 0.97
 
