@@ -25,7 +25,7 @@ HARMLESS_KINDS = (
     "everyday",
     "disagreement",
 )
-WRITTEN = ("supplement", "plain", "comments", "pairs", "blunt", "talk")
+WRITTEN = ("supplement", "plain", "comments", "pairs", "blunt", "talk", "crude")
 """The model-written and model-labelled sets for training."""
 # Relatives and neighbours of the starter languages, whose everyday sentences carry over to them.
 _OTHER_LANGUAGES = (
