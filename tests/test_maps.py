@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from core import BabelscopeError, Encoder
-from core.charts.language_map import map_figure, rows_at
+from core.charts.language_map import map_figure
 from core.charts.map_layers import film_figure
 from core.charts.map_page import map_page
 from core.data.aligned import Aligned
@@ -133,7 +133,7 @@ def test_neighbours_come_from_the_full_vectors_and_search_ignores_accents(plan, 
     np.testing.assert_allclose(drawn.neighbours(1)["cosine"], expected, atol=1e-5)
 
     figure = map_figure(drawn, join=True, found=drawn.search("hi"), chosen=3)
-    assert rows_at(figure, [(2, 0), (1, 1)]) == [1, 3]
+    assert (figure.data[2].customdata[0], figure.data[1].customdata[1]) == (3, 1)
     assert "<b>hi" not in figure.to_json()
     assert "</script> $a$" not in map_page(drawn, figure)
 

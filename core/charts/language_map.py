@@ -57,12 +57,6 @@ def map_figure(
     return figure.update_layout({"annotations" if flat else "scene_annotations": annotations})
 
 
-def rows_at(figure: go.Figure, points: Sequence[tuple[int, int]]) -> list[int]:
-    """The map's rows for these traces and positions in them. Typed sentences have none."""
-    rows_of = [trace.customdata for trace in figure.data]
-    return sorted({int(rows_of[n][index]) for n, index in points if rows_of[n] is not None})
-
-
 def _enlarged(trace: Any, found: Integers) -> Any:
     """A copy of the trace's points that were found. The trace itself fades behind it."""
     kept = np.isin(trace.customdata, found)

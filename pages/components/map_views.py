@@ -6,11 +6,10 @@ from functools import partial
 from typing import Any
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from core.analysis.projection import METHODS
-from core.charts.language_map import map_figure, rows_at
+from core.charts.language_map import map_figure
 from core.charts.map_layers import film_figure, trade_off_figure
 from core.charts.map_page import map_page, offline_page
 from core.experiments.maps import headlines
@@ -24,6 +23,7 @@ from core.experiments.maps.typed import Dropped, drop_in
 from . import display, map_memory, map_panel
 from .chart import show_chart
 from .downloads import download_button
+from .map_chart import show_map
 
 _HEIGHT = 430
 _TERMS = "layer", "vector", "neighbours"
@@ -58,7 +58,7 @@ def still(plan: MapPlan, weights: str, colour: str, join: bool) -> None:
         lambda: map_figure(drawn, _HEIGHT, found=found, chosen=chosen, **look),
     )
     with picture:
-        selected = _selectable(figure, drawn.plan.dimensions == 2)
+        selected = show_map(figure)
     table = with_details(drawn, scene.colouring, join=join)
     trust = st.container()
     with panel:
@@ -155,18 +155,6 @@ def _colouring(colour: str, sentences: pd.DataFrame, plan: MapPlan, weights: str
     # Colours follow the sentences, wherever in the model these are mapped.
     anywhere = replace(plan, layer=0, pooling=MapPlan.pooling, remove_language=False)
     return map_memory.finished("map-colours", anywhere, weights, work) or by_language(sentences)
-
-
-def _selectable(figure: go.Figure, flat: bool) -> list[int]:
-    """Draws the map, and gives the rows that are clicked or lassoed on it."""
-    config = {
-        "displayModeBar": True,
-        "modeBarButtonsToRemove": ["autoScale2d", "resetCameraLastSave3d", "orbitRotation"],
-    }
-    title = "A map of sentences: those that the model finds alike lie close"
-    return rows_at(
-        figure, show_chart(figure, "language-map", title, config=config, selectable=flat)
-    )
 
 
 def _exports(table: Callable[[], pd.DataFrame], page: Callable[[], str], name: str) -> None:

@@ -4,11 +4,9 @@ It is a component of our own because st.dataframe selects rows by position, and 
 scores come in; nor can it show a long message whole, or take one key for a decision.
 """
 
-import functools
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,6 +17,7 @@ from core.data.languages import language_name
 from core.moderation.review.queue import Review
 from core.moderation.review.stored import DECISION_WORDS
 
+from . import assets
 from .moderate_queue_files import unsaved_decisions
 
 _PAGE_ROWS = 50
@@ -74,9 +73,7 @@ def show_list(listing: Listing) -> None:
         "unsaved": unsaved_decisions(),
     }
     key = f"list-{review.key}"
-    mount = st.components.v2.component(
-        "queue_list", html=_source("html"), css=_source("css"), js=_source("js")
-    )
+    mount = st.components.v2.component("queue_list", **assets.beside(__file__))
     mount(key=key, data=data, on_actions_change=lambda: _carry_out(key, listing, place))
     place.undone = None
 
@@ -115,8 +112,3 @@ def _row(row: dict[Hashable, Any], listing: Listing) -> dict[str, object]:
         "decision": DECISION_WORDS.get(row["decision"]),
         "label": DECISION_WORDS.get(row["file_label"]),
     }
-
-
-@functools.cache
-def _source(extension: str) -> str:
-    return Path(__file__).with_suffix(f".{extension}").read_text(encoding="utf-8")

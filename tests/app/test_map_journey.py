@@ -44,6 +44,25 @@ def test_a_presenter_clicks_selects_drops_in_and_plays(page, visit):
     expect(page.locator(".annotation-text").filter(has_text="Layer 2")).to_be_visible()
 
 
+def test_a_new_layer_updates_the_plot_in_place_and_ends_the_selection(page, visit):
+    visit("map", sentences=8, languages=["English", "French"], method="PCA")
+    expect(page.locator(".legendtext")).to_have_count(2)
+    plot, before = page.query_selector(".js-plotly-plot"), page.evaluate(SCREEN_POSITION)
+    page.mouse.move(*before)
+    expect(page.locator(".hovertext")).to_be_visible()
+    page.mouse.click(*before)
+    expect(page.get_by_text("Nearest in the full vectors")).to_be_visible()
+
+    page.locator(".st-key-map_layer").get_by_role("slider").press("ArrowRight")
+    expect(answer(page)).to_contain_text("At layer 2")
+    page.wait_for_function(f"before => ({SCREEN_POSITION})()[0] !== before[0]", arg=before)
+    expect(page.get_by_text("Nearest in the full vectors")).to_be_hidden()
+    assert plot.evaluate("plot => plot.isConnected && !plot.data.some(t => t.selectedpoints)")
+
+    page.get_by_text("3D", exact=True).click()
+    expect(page.locator(".gl-container canvas").first).to_be_visible()
+
+
 def test_the_map_keeps_its_settings_in_the_url_and_explains_a_single_point(page, visit):
     visit("map", sentences=10, map_layer=0)
     expect(answer(page)).to_contain_text("At layer 0")
