@@ -9,6 +9,7 @@ SCREEN_POSITION = """() => {
     const { xaxis, yaxis } = plot._fullLayout, { x, y } = plot._fullData[0];
     return [box.x + xaxis._offset + xaxis.l2p(x[0]), box.y + yaxis._offset + yaxis.l2p(y[0])];
 }"""
+PLACES = "points => points.map(point => point.getAttribute('transform')).join()"
 
 
 def enter(page, placeholder, text):
@@ -47,15 +48,17 @@ def test_a_presenter_clicks_selects_drops_in_and_plays(page, visit):
 def test_a_new_layer_updates_the_plot_in_place_and_ends_the_selection(page, visit):
     visit("map", sentences=8, languages=["English", "French"], method="PCA")
     expect(page.locator(".legendtext")).to_have_count(2)
-    plot, before = page.query_selector(".js-plotly-plot"), page.evaluate(SCREEN_POSITION)
-    page.mouse.move(*before)
+    plot, point = page.query_selector(".js-plotly-plot"), page.evaluate(SCREEN_POSITION)
+    before = page.locator(".scatterlayer .point").evaluate_all(PLACES)
+    page.mouse.move(*point)
     expect(page.locator(".hovertext")).to_be_visible()
-    page.mouse.click(*before)
+    page.mouse.click(*point)
     expect(page.get_by_text("Nearest in the full vectors")).to_be_visible()
 
     page.locator(".st-key-map_layer").get_by_role("slider").press("ArrowRight")
     expect(answer(page)).to_contain_text("At layer 2")
-    page.wait_for_function(f"before => ({SCREEN_POSITION})()[0] !== before[0]", arg=before)
+    points = "[...document.querySelectorAll('.scatterlayer .point')]"
+    page.wait_for_function(f"before => ({PLACES})({points}) !== before", arg=before)
     expect(page.get_by_text("Nearest in the full vectors")).to_be_hidden()
     assert plot.evaluate("plot => plot.isConnected && !plot.data.some(t => t.selectedpoints)")
 
