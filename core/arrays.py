@@ -9,6 +9,7 @@ Vectors = NDArray[np.float32]
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Booleans = NDArray[np.bool_]
+Strings = NDArray[np.object_]
 
 
 def finite(values: Vectors, model: str) -> Vectors:

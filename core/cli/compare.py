@@ -34,8 +34,8 @@ def compare(
     from ..data.export import check_output, write_table
     from ..data.readers import Source, read_table
     from ..experiments import compare as experiment
+    from ..language.finder import LanguageFinder
     from ..model.encoder import Encoder
-    from ..moderation.portions import LanguageFinder
 
     check_output(output)
     if texts == ["-"]:
@@ -59,7 +59,7 @@ def compare(
 
 def _stated_languages(option: str | None, count: int) -> list[str]:
     from ..data.languages import language_code
-    from ..moderation.portions import UNDETECTED
+    from ..language.finder import UNDETECTED
 
     spellings = ["auto"] * count if option is None else [s.strip() for s in option.split(",")]
     if len(spellings) != count:

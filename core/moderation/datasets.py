@@ -12,7 +12,7 @@ from ..data.languages import ARTICLE_LANGUAGES, STARTER_LANGUAGES, UNDETERMINED
 from ..data.readers import Source, find_column
 from ..errors import BabelscopeError
 from ..progress import Progress, silent
-from .review.stored import labelled_messages
+from .review.labelled import labelled_messages
 
 DATA = Path(__file__).parent / "data"
 RUDE_KINDS = ("insult", "put_down", "threat", "sexual_demand", "identity_attack")

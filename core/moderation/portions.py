@@ -1,23 +1,9 @@
 """Scoring many messages a few seconds' worth at a time, so that little is lost by stopping."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
 
-import numpy as np
-from numpy.typing import NDArray
-
-from ..data.languages import UNDETERMINED
-from ..data.readers import Messages
-from ..errors import BabelscopeError
 from ..progress import Progress
-
-if TYPE_CHECKING:
-    from ..language.detector import LanguageDetector
-
-Strings = NDArray[np.object_]
-UNDETECTED = ""
-"""The language of a message that has not been looked at yet."""
 
 _SECONDS = 2.0
 _FIRST_CHARACTERS = 1_000
@@ -54,41 +40,6 @@ class Pace:
                 size += len(texts[end])
             end += 1
         return end, size
-
-
-class LanguageFinder:
-    """Loads language detection only once a message needs it. Scoring can go on without it."""
-
-    def __init__(self, warn: Callable[[str], None]) -> None:
-        self._warn = warn
-        self._detector: LanguageDetector | None = None
-        self._tried = False
-
-    def complete(self, texts: Strings, stated: Strings, progress: Progress) -> Strings:
-        languages, missing = stated.copy(), stated == UNDETECTED
-        if missing.any():
-            languages[missing] = self._detect(texts[missing].tolist(), progress)
-        return languages
-
-    def _detect(self, texts: list[str], progress: Progress) -> list[str]:
-        from ..language.detector import LanguageDetector
-
-        if not self._tried:
-            self._tried = True
-            try:
-                self._detector = LanguageDetector.load(progress=progress)
-            except BabelscopeError as error:
-                self._warn(f"Languages are left undetermined. {error}")
-        if self._detector is None:
-            return [UNDETERMINED] * len(texts)
-        return self._detector.detect(texts)["language"].tolist()
-
-
-def stated_languages(messages: Messages) -> Strings:
-    """The file's own word on a language stands. Where it has none, detection will fill in."""
-    stated = np.array(messages.languages or [UNDETECTED] * len(messages.texts), dtype=object)
-    stated[stated == UNDETERMINED] = UNDETECTED
-    return stated
 
 
 def counting_rows(progress: Progress, rows: slice, total: int) -> Progress:

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats
+from ..arrays import Floats, Strings
 from ..data.added_columns import renaming_notes, with_columns
 from ..data.readers import Messages
+from ..language.finder import LanguageFinder, stated_languages
 from ..progress import Progress
 from .detector import Detector
-from .portions import LanguageFinder, Pace, Strings, counting_rows, stated_languages
+from .portions import Pace, counting_rows
 
 VERDICT_COLUMNS = ("toxicity", "flagged", "language")
 

@@ -11,13 +11,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ...arrays import Booleans, Floats, Integers
+from ...arrays import Booleans, Floats, Integers, Strings
 from ...data.readers import Messages
 from ...data.searching import Searchable
 from ...data.writers import excel_holds
+from ...language.finder import UNDETECTED, LanguageFinder, stated_languages
 from ...progress import Progress, silent
 from ..detector import Detector
-from ..portions import UNDETECTED, LanguageFinder, Pace, Strings, counting_rows, stated_languages
+from ..portions import Pace, counting_rows
 from .decisions import HARMLESS, RUDE, Decisions
 
 Choice = Literal["confirm", "overrule", "rude", "harmless", "clear"]

@@ -1,4 +1,4 @@
-"""A review as a table that people keep: exporting it, resuming it and training on it.
+"""A review as a table that people keep: exporting it and resuming it.
 
 Every row carries a stamp that says how to read the file. A cell is the only thing that all formats
 keep, and any row may be deleted or moved in a spreadsheet.
@@ -12,12 +12,10 @@ import pandas as pd
 
 from ...arrays import Floats
 from ...data.added_columns import making_way, with_columns
-from ...data.readers import Messages, Source, find_column, read_messages, read_table
+from ...data.readers import find_column
 from ...data.readers.labels import parse_labels
-from ...data.readers.message_columns import MessageColumns
-from ...data.readers.messages import messages_in
 from ...errors import BabelscopeError
-from ...wording import counted, listed, quoted
+from ...wording import quoted
 from ..verdicts import VERDICT_COLUMNS, verdict_columns
 from .decisions import HARMLESS, RUDE, Decisions
 from .queue import Review
@@ -57,7 +55,7 @@ def is_export(table: pd.DataFrame) -> bool:
 
 def resumed(name: str, table: pd.DataFrame) -> tuple[Review, Stamp]:
     """The review that `table` is an export of. Scores that cannot be read will be made again."""
-    table = _with_headers_as_exported(name, table)
+    table = with_headers_as_exported(name, table)
     stamps = _stamps(name, table)
     stamp = next(iter(stamps.values()))
     rows = table.drop(columns=list(ADDED), errors="ignore")
@@ -86,52 +84,7 @@ def resumed(name: str, table: pd.DataFrame) -> tuple[Review, Stamp]:
     return review, stamp
 
 
-def labelled_messages(
-    source: Source,
-    text_column: str | None,
-    label_column: str | None,
-    language_column: str | None = None,
-) -> Messages:
-    """Any labelled file. In an export, decisions beat its own labels, and verdicts are none."""
-    table = read_table(source)
-    if not is_export(table.frame):
-        return read_messages(
-            source,
-            text_column=text_column,
-            label_column=label_column,
-            language_column=language_column,
-            labelled=True,
-        )
-    table = replace(table, frame=_with_headers_as_exported(source.name, table.frame))
-    review, stamp = resumed(source.name, table.frame)
-    frame, decisions, labels = table.frame, review.decisions.values, review.labels
-    text = stamp.renamed.get(stamp.text, stamp.text)
-    if text_column:
-        text = _own_column(source.name, frame, text_column)
-    if label_column == DECISION:
-        labels = decisions
-    elif label_column:
-        labels = parse_labels(source.name, frame[_own_column(source.name, frame, label_column)])
-
-    # Else a decision and the label that it overruled would cancel out in a repeated message.
-    on_twin = pd.Series(decisions).groupby(frame[text].to_numpy()).transform("last").to_numpy()
-    labels = np.where(np.isnan(labels) | np.isnan(on_twin), labels, on_twin)
-    decided = ~np.isnan(decisions)
-    note = (
-        f"{source.name} is an exported review. Its labels are "
-        f"{counted(decided.sum(), 'decision')} and {(~decided & ~np.isnan(labels)).sum():,} of the "
-        "file's own. A verdict alone is no label."
-    )
-    language = "language" if "language" in frame else None
-    if language_column:
-        language = _own_column(source.name, frame, language_column)
-    columns = MessageColumns(text, language=language)
-    messages = messages_in(source, table, columns)
-    labels = np.where(decided, decisions, labels)
-    return replace(messages, labels=labels, notes=(*messages.notes, note))
-
-
-def _with_headers_as_exported(name: str, table: pd.DataFrame) -> pd.DataFrame:
+def with_headers_as_exported(name: str, table: pd.DataFrame) -> pd.DataFrame:
     """A database or a BI tool may have changed the case or the spacing of every header."""
     if STAMP in table:
         return table
@@ -139,16 +92,6 @@ def _with_headers_as_exported(name: str, table: pd.DataFrame) -> pd.DataFrame:
     stamp = next(iter(_stamps(name, table).values()))
     headers = filter(None, (stamp.text, stamp.label, *stamp.renamed.values(), *ADDED))
     return table.rename(columns={find_column(table, [header]): header for header in headers})
-
-
-def _own_column(name: str, table: pd.DataFrame, asked: str) -> str:
-    own = table.drop(columns=list(ADDED), errors="ignore")
-    if header := find_column(own, [asked, f"original_{asked}"]):
-        return header
-    raise BabelscopeError(
-        f"{name} is an exported review, with no column {quoted(asked)} of its own. "
-        f"Leave the option out, or choose from {listed(list(own.columns))}."
-    )
 
 
 def _stamps(name: str, table: pd.DataFrame) -> dict[str, Stamp]:

@@ -7,8 +7,8 @@ import pandas as pd
 
 from ...analysis.draws import wilson_interval
 from ...data.languages import language_name
+from ...language.finder import UNDETECTED
 from ...wording import counted
-from ..portions import UNDETECTED
 from .queue import Review
 from .thresholds import sweep, with_rates
 
