@@ -100,6 +100,13 @@ def test_an_interrupted_run_resumes_to_the_same_weights(
         np.testing.assert_allclose(resumed[name], tensor, atol=1e-5)
 
 
+def test_mixed_precision_learns_the_same_and_stores_float32(trained, rows, settings, tmp_path):
+    train(prepare_examples([rows], settings), replace(settings, bfloat16=True), tmp_path)
+    mixed, full = (Detector.load(folder).score(UNSEEN) for folder in (tmp_path, trained))
+    assert 0 < np.abs(mixed - full).mean() < 0.05
+    assert {tensor.dtype.itemsize for tensor in Adapter.read(tmp_path).tensors.values()} == {4}
+
+
 def test_training_goes_on_from_a_detector(trained, rows, settings, tmp_path):
     barely = replace(settings, model=str(trained), epochs=1, learning_rate=1e-9)
     train(prepare_examples([rows], barely), barely, tmp_path)

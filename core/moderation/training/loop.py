@@ -51,7 +51,7 @@ class Loop:
     def _step(self, batch: Integers) -> float:
         rows = sorted(batch, key=lambda row: len(self._ids[row]))
         try:
-            logits = self._network([self._ids[row] for row in rows])
+            logits = self._network([self._ids[row] for row in rows], self._settings.bfloat16)
             loss = binary_cross_entropy_with_logits(logits, self._labels[rows].to(logits.device))
             loss.backward()  # type: ignore[no-untyped-call]
         except RuntimeError as error:

@@ -50,9 +50,10 @@ class Network(nn.Module):
     def bos(self, sequences: Sequence[TokenIds]) -> Tensor:
         return final_bos(self.backbone, pack(sequences, self.device))
 
-    def forward(self, sequences: Sequence[TokenIds]) -> Tensor:
+    def forward(self, sequences: Sequence[TokenIds], bfloat16: bool = False) -> Tensor:
         """One logit for each sequence of a training batch."""
-        bos = self.bos(sequences)
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=bfloat16):
+            bos = self.bos(sequences).float()
         if self._standardises:
             mean, spread = _moments(bos)
             bos = (bos - mean) / spread

@@ -21,11 +21,13 @@ class TrainingSettings:
     max_tokens: int = 128
     held_out: float = 0.15
     """The share of rows kept for validation, calibration and the threshold."""
+    bfloat16: bool = False
+    """Learn in mixed precision, which is faster where the processor has bfloat16 instructions."""
 
     def __post_init__(self) -> None:
         for field in fields(self):
             value = getattr(self, field.name)
-            if field.name not in ("model", "seed") and not value > 0:
+            if field.name not in ("model", "seed", "bfloat16") and not value > 0:
                 raise BabelscopeError(f"{field.name} is {value}. Make it greater than 0.")
         if not 0 <= self.seed <= MAX_SEED:
             raise BabelscopeError(f"seed is {self.seed}. Choose from 0 to {MAX_SEED}.")
