@@ -18,7 +18,7 @@ new MutationObserver(() => {
   subtree: true,
   childList: true,
   characterData: true,
-  attributeFilter: ["data-test-script-state", "d"],
+  attributeFilter: ["data-test-script-state", "d", "transform"],
 });
 
 window.resetStopwatch = () => (watch.askedAt = null);
