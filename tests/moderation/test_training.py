@@ -11,7 +11,7 @@ from core import BabelscopeError, Detector, Encoder
 from core.data.corpora import starter_sentences
 from core.model.adapter import Adapter
 from core.moderation.training import loop
-from core.moderation.training.calibration import Calibration, best_threshold
+from core.moderation.training.calibration import Calibration, best_threshold, everyday_weights
 from core.moderation.training.examples import prepare_examples
 from core.moderation.training.export import export_merged
 from core.moderation.training.recipe import Recipe
@@ -201,6 +201,15 @@ def test_the_threshold_rises_to_spare_everyday_text():
     labels = np.array([0, 0, 1, 1, 1])
     assert best_threshold(scores, labels) == 0.5
     assert best_threshold(scores, labels, everyday=labels == 0) == 0.63
+
+
+def test_a_common_language_does_not_hide_false_alarms_in_a_rare_one():
+    rows = pd.DataFrame(
+        [("en", 0.1, 0)] * 200 + [("th", 0.1, 0), ("th", 0.62, 0)] + [("en", 0.55, 1)] * 3,
+        columns=["language", "score", "label"],
+    )
+    weights = everyday_weights(rows.assign(everyday=rows["label"] == 0))
+    assert best_threshold(rows["score"].to_numpy(), rows["label"].to_numpy(), weights) == 0.63
 
 
 RECIPE = """

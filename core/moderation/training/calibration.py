@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from ...arrays import Booleans, Floats, Integers
+from ...arrays import Floats, Integers
 
 _BANDS = 10
 _EVERYDAY_ALARMS = 0.009  # the goal is 1% on new text, so a sample of it needs a margin
@@ -37,18 +38,24 @@ class Calibration:
         return np.asarray(expit(self.slope * logits + self.offset))
 
 
-def best_threshold(scores: Floats, labels: Integers, everyday: Booleans | None = None) -> float:
+def best_threshold(scores: Floats, labels: Integers, everyday: Floats | None = None) -> float:
     """The threshold with the fewest mistakes, in steps of 0.01; of equals, the nearest to 0.5.
 
-    Thresholds that flag too many of the `everyday` rows come last.
+    Thresholds that flag too much everyday text come last. `everyday` is each row's weight in it.
     """
     candidates = np.array(sorted(range(1, 100), key=lambda percent: abs(percent - 50))) / 100
     flagged = scores >= candidates[:, None]
     mistakes = (flagged != (labels == 1)).sum(axis=1)
     alarms = np.zeros(len(candidates))
     if everyday is not None and everyday.any():
-        alarms = flagged[:, everyday].mean(axis=1)
+        alarms = np.average(flagged, axis=1, weights=everyday)
     return float(candidates[np.lexsort((mistakes, np.maximum(alarms, _EVERYDAY_ALARMS)))[0]])
+
+
+def everyday_weights(rows: pd.DataFrame) -> Floats:
+    """Languages weigh alike, or English, the commonest and least flagged, would hide the rest."""
+    in_language = rows.groupby("language", dropna=False)["everyday"].transform("sum")
+    return np.asarray(rows["everyday"] / in_language.clip(lower=1), dtype=float)
 
 
 def score_bands(scores: Floats, labels: Integers) -> list[dict[str, float]]:

@@ -20,7 +20,7 @@ from ...model.names import location_of
 from ...model.tokens import truncated
 from ...progress import Progress, silent
 from . import checkpoint
-from .calibration import Calibration, best_threshold, score_bands
+from .calibration import Calibration, best_threshold, everyday_weights, score_bands
 from .examples import Examples
 from .loop import Loop
 from .network import Network
@@ -76,7 +76,7 @@ def train(
         rank=network.rank,
         layers=network.layers,
         max_tokens=limit,
-        threshold=best_threshold(scores, labels, held_out["everyday"].to_numpy()),
+        threshold=best_threshold(scores, labels, everyday_weights(held_out)),
         training={
             "after": start.card.training if start else None,
             "settings": asdict(replace(settings, model=base_name)),
