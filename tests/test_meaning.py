@@ -68,8 +68,7 @@ def test_the_detector_keeps_its_behaviour():
     detector, suite = Detector.load(), behaviour_suite()
     suite["right"] = (detector.score(suite["text"]) >= detector.threshold) == suite["label"]
     right = suite.groupby("kind")["right"].mean()
-    assert right.drop("insult").min() >= 0.9
-    assert right["insult"] >= 0.85  # the weakest kind, as the model card says
+    assert right.min() >= 0.9
     assert suite["right"].mean() >= 0.95
     assert right["identity_mention"] >= 0.97
 
