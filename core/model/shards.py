@@ -1,13 +1,13 @@
 """The cache's files. A shard is one batch: a safetensors file with one tensor for each view."""
 
 import os
-import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
+from xxhash import xxh3_64
 
 from ..arrays import Vectors
 from ..files import PARTIAL_SUFFIX, atomic_path, sweep
@@ -37,7 +37,7 @@ def read_contents(path: Path) -> tuple[list[str], list[str]]:
 def read_views(path: Path, views: Sequence[str]) -> dict[str, Vectors] | None:
     """Only these views are read. None if the file is gone or damaged."""
     with suppress(*_DAMAGE):
-        with safe_open(path, "numpy") as file:
+        with safe_open(path, "numpy", backend="pread") as file:
             metadata = file.metadata()
             found = {view: file.get_tensor(view) for view in views}
         if all(metadata[view] == _checksum(metadata["keys"], view, found[view]) for view in views):
@@ -70,5 +70,6 @@ def trim(root: Path, limit: float) -> None:
 
 
 def _checksum(keys: str, view: str, vectors: Vectors) -> str:
-    described = f"{keys} {view} {vectors.dtype} {vectors.shape}".encode()
-    return str(zlib.crc32(vectors.data, zlib.crc32(described)))
+    checksum = xxh3_64(f"{keys} {view} {vectors.dtype} {vectors.shape}".encode())
+    checksum.update(vectors.data)
+    return checksum.hexdigest()
