@@ -15,6 +15,7 @@ from core.analysis.ranking import RightAnswers, rank
 from core.analysis.retrieval import score
 from core.data.corpora import CORPORA
 from core.model import hub
+from core.model.products import dense
 from core.progress import silent
 
 from .measuring import Row, empty_cache, in_new_process, timed
@@ -101,7 +102,11 @@ def _product_limit(width: int, device: str, half: bool) -> float:
         torch.randn(shape, device=device, dtype=dtype)
         for shape in ((rows, width), (width, 4 * width), (rows, 4 * width))
     )
-    seconds = min(
-        timed(lambda: torch.mm(left, right, out=product)[0, 0].item())[0] for _ in range(20)
-    )
+    layer = torch.nn.Linear(width, 4 * width, device=device, dtype=dtype)
+    ways = [
+        lambda: torch.mm(left, right, out=product)[0, 0].item(),
+        lambda: dense(layer, left)[0, 0].item(),
+    ]
+    with torch.inference_mode():
+        seconds = min(timed(way)[0] for way in ways * 20)
     return 8 * rows * width**2 / seconds
