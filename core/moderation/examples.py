@@ -4,7 +4,7 @@ from typing import Any
 
 from .texts import written
 
-OPENING = "Honestly, you are the most boring person I have ever met."
+OPENING = "Honestly, you are the most useless person I have ever met."
 """Unkind, but fit for a projector."""
 
 

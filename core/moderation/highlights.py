@@ -30,7 +30,7 @@ _WORD = regex.compile(
 _CLUSTER = regex.compile(r"[เ-ไ]?\X")  # Thai writes these vowels before their consonant
 _CANDIDATES = 8
 _HARMLESS_WORD = -2.5  # the logit of a typical word on its own
-_LEAST_EFFECT = 0.15
+_LEAST_EFFECT = 0.25
 _MAIN, _LESSER = 0.7, 0.5  # shares of the heaviest word's weight
 
 
