@@ -3,9 +3,10 @@
 from pathlib import Path
 
 import streamlit as st
+from streamlit.navigation.page import StreamlitPage
 
-from core.errors import BabelscopeError, unexpected
-from pages.components.display import show_error
+from babelscope.core.errors import BabelscopeError, unexpected
+from babelscope.pages.widgets.display import show_error
 
 PAGES = Path(__file__).resolve().parent / "pages"
 # Compare was once served at the root. `model` is left out, because the tour takes it too.
@@ -25,17 +26,17 @@ def main() -> None:
     st.set_page_config(page_icon=PAGES / "icon.svg", layout="wide")
     st.logo(PAGES / "logo.svg", size="large")
     st.html(PAGES / "style.css")
-    tour = st.Page(PAGES / "tour.py", title="Tour", icon=":material/explore:", url_path="start")
-    compare = st.Page(PAGES / "compare.py", title="Compare", icon=":material/compare_arrows:")
+    tour = _page("tour", "Tour", ":material/explore:", url_path="start")
+    compare = _page("compare", "Compare", ":material/compare_arrows:")
     # The first page is served only at the root, so /tour has to be led there.
     detours = {"home": compare, "tour": tour}
     pages = [
         tour,
         compare,
-        st.Page(PAGES / "retrieval.py", title="Retrieval", icon=":material/manage_search:"),
-        st.Page(PAGES / "map.py", title="Language map", icon=":material/scatter_plot:"),
-        st.Page(PAGES / "language.py", title="Language detection", icon=":material/translate:"),
-        st.Page(PAGES / "moderate.py", title="Moderate", icon=":material/shield:"),
+        _page("retrieval", "Retrieval", ":material/manage_search:"),
+        _page("map", "Language map", ":material/scatter_plot:"),
+        _page("language", "Language detection", ":material/translate:"),
+        _page("moderate", "Moderate", ":material/shield:"),
         *(st.Page(lambda: None, title=p, url_path=p, visibility="hidden") for p in detours),
     ]
     page = st.navigation(pages, position="top")
@@ -52,10 +53,15 @@ def main() -> None:
         show_error(unexpected(error))
 
 
+def _page(folder: str, title: str, icon: str, url_path: str | None = None) -> StreamlitPage:
+    script = PAGES / folder / "page.py"
+    return st.Page(script, title=title, icon=icon, url_path=url_path or folder)
+
+
 def _is_link_to_compare() -> bool:
     """Only on arrival: later, the URL may still hold the settings of the page that was left."""
     return "arrived" not in st.session_state and not _COMPARE_SETTINGS.isdisjoint(st.query_params)
 
 
-# Without st.App, a deep link to a fresh server would run a file in pages/ on its own.
+# Without st.App, a deep link to a fresh server would take pages/ for Streamlit's own layout.
 app = st.App(main)

@@ -12,14 +12,14 @@ from typing import Annotated
 import pandas as pd
 import typer
 
-from core.analysis.corrections import CORRECTIONS
-from core.cli.console import say, showing_progress
-from core.data.languages import ARTICLE_PAIRS
-from core.data.readers import open_corpus
-from core.experiments.retrieval import run_retrieval
-from core.experiments.retrieval_plan import ARTICLE, USUAL_NEGATIVES, RetrievalPlan
-from core.experiments.retrieval_run import RetrievalRun, average_pairs, for_views
-from core.model.views import View, along
+from babelscope.core.cli.console import say, showing_progress
+from babelscope.core.corpora.own_files import open_corpus
+from babelscope.core.languages import ARTICLE_PAIRS
+from babelscope.core.model.views import View, along
+from babelscope.core.retrieval.compute import run_retrieval
+from babelscope.core.retrieval.corrections import CORRECTIONS
+from babelscope.core.retrieval.plan import ARTICLE, USUAL_NEGATIVES, RetrievalPlan
+from babelscope.core.retrieval.results import RetrievalRun, average_pairs, for_views
 
 BOTH_MODELS = replace(ARTICLE, models=("detector", "xlm-r"), poolings=("bos", "pooler", "mean"))
 PAIRS_BESIDE_THE_ARTICLES = 300  # for each of five languages, in Tatoeba and NTREX

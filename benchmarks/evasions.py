@@ -16,10 +16,10 @@ import numpy as np
 import pandas as pd
 import regex
 
-from core import Detector
-from core.analysis.draws import Z_95, wilson_interval
-from core.moderation.datasets import evaluation_set
-from core.progress import silent
+from babelscope.core import Detector
+from babelscope.core.progress import silent
+from babelscope.core.statistics import Z_95, wilson_interval
+from babelscope.core.training.datasets import evaluation_set
 
 Disguise = Callable[[str, random.Random], str]
 """Alters one word."""

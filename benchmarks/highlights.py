@@ -13,10 +13,10 @@ import random
 import pandas as pd
 import regex
 
-from core import Detector
-from core.analysis.draws import Z_95
-from core.moderation.disguises import Span
-from core.moderation.highlights import WORTH_EXPLAINING, highlights
+from babelscope.core import Detector
+from babelscope.core.statistics import Z_95
+from babelscope.core.toxicity.disguises import Span
+from babelscope.core.toxicity.highlights import WORTH_EXPLAINING, highlights
 
 DRAWS = 50
 

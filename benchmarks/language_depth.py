@@ -11,12 +11,12 @@ import sys
 
 import numpy as np
 
-from core import Encoder
-from core.analysis.probe import fit_probe
-from core.language.training.fragments import Fragments
-from core.language.training.sentences import CALIBRATION, TRAINING, read_sentences
-from core.language.vocabulary import Vocabulary
-from core.progress import silent
+from babelscope.core import Encoder
+from babelscope.core.language.probe import fit_probe
+from babelscope.core.language.training.fragments import Fragments
+from babelscope.core.language.training.sentences import CALIBRATION, TRAINING, read_sentences
+from babelscope.core.language.vocabulary import Vocabulary
+from babelscope.core.progress import silent
 
 LANGUAGES = (
     *("es", "pt", "gl", "ca", "it", "da", "nb", "sv"),

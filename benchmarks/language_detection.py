@@ -17,12 +17,12 @@ import lingua
 import numpy as np
 import pandas as pd
 
+from babelscope.core import LanguageDetector
+from babelscope.core.language.cleaning import telling_words
+from babelscope.core.language.detector import LEAST_CONFIDENCE
+from babelscope.core.language.training.sentences import read_sentences
+from babelscope.core.languages import UNDETERMINED
 from benchmarks.language_sets import text_sets
-from core import LanguageDetector
-from core.data.languages import UNDETERMINED
-from core.language.cleaning import telling_words
-from core.language.detector import LEAST_CONFIDENCE
-from core.language.training.sentences import read_sentences
 
 Guesser = Callable[[Sequence[str]], pd.DataFrame]
 """Gives each text's likeliest `language`, however unlikely, and its `confidence`."""

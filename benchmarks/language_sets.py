@@ -8,9 +8,9 @@ from pathlib import Path
 import pandas as pd
 import regex
 
-from core.data.corpora import starter_sentences
-from core.data.languages import UNSPACED
-from core.language.training.sentences import CALIBRATION, TEST, TRAINING
+from babelscope.core.corpora.catalog import starter_sentences
+from babelscope.core.language.training.sentences import CALIBRATION, TEST, TRAINING
+from babelscope.core.languages import UNSPACED
 
 _CHAT_CHARACTERS = 80
 _MARKUP = regex.compile(r"@\w+|\b(?:URL|rt|RT)\b")

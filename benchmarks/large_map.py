@@ -19,14 +19,14 @@ from pathlib import Path
 import pandas as pd
 import psutil
 
-from core import Encoder
-from core.charts.map_page import map_page
-from core.cli.console import showing_progress
-from core.data.readers import open_corpus
-from core.experiments.maps.drawing import draw_map
-from core.experiments.maps.plan import MapPlan
-from core.model.loading import load_model
-from core.progress import silent
+from babelscope.core import Encoder
+from babelscope.core.cli.console import showing_progress
+from babelscope.core.corpora.own_files import open_corpus
+from babelscope.core.maps.drawing import draw_map
+from babelscope.core.maps.html_page import map_page
+from babelscope.core.maps.plan import MapPlan
+from babelscope.core.model.loading import load_model
+from babelscope.core.progress import silent
 
 LANGUAGES = ("en", "de", "es", "pt", "ru", "tr")
 MODEL = "xlm-r"

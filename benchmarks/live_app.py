@@ -23,7 +23,7 @@ def server() -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     process = subprocess.Popen(
-        [sys.executable, "-m", "core.cli", "app", "--port", str(port)],
+        [sys.executable, "-m", "babelscope.core.cli", "app", "--port", str(port)],
         cwd=_ROOT,
         env=os.environ | {"STREAMLIT_SERVER_HEADLESS": "true", "BABELSCOPE_MODELS": ""},
         stdout=subprocess.DEVNULL,

@@ -20,14 +20,14 @@ import pandas as pd
 import psutil
 import transformers
 
-from core import Encoder
-from core.analysis.corrections import CORRECTIONS
-from core.data.readers import open_corpus
-from core.experiments.retrieval import run_retrieval
-from core.experiments.retrieval_plan import RetrievalPlan
-from core.model.loading import load_model
-from core.model.names import location_of
-from core.progress import silent
+from babelscope.core import Encoder
+from babelscope.core.corpora.own_files import open_corpus
+from babelscope.core.model.loading import load_model
+from babelscope.core.model.names import location_of
+from babelscope.core.progress import silent
+from babelscope.core.retrieval.compute import run_retrieval
+from babelscope.core.retrieval.corrections import CORRECTIONS
+from babelscope.core.retrieval.plan import RetrievalPlan
 
 
 def peak_growth(work: Callable[[], object]) -> float:

@@ -21,10 +21,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from core import BabelscopeError
-from core.data.corpora import starter_sentences
-from core.data.export import table_writer
-from core.data.readers import Source, limits, read_messages, stream_messages
+from babelscope.core import BabelscopeError
+from babelscope.core.corpora.catalog import starter_sentences
+from babelscope.core.tables import Source, limits, read_messages, stream_messages
+from babelscope.core.tables.export import table_writer
 
 USUAL_ROWS = 20_000
 _read_csv = partial(pd.read_csv, dtype=str, na_filter=False)

@@ -16,11 +16,11 @@ from pathlib import Path
 import pandas as pd
 import psutil
 
-from core.data.corpora import starter_sentences
+from babelscope.core.corpora.catalog import starter_sentences
 
 _THIN_MODEL = """
 import sys, transformers
-from core.model.names import location_of
+from babelscope.core.model.names import location_of
 base = location_of("xlm-r")
 config = transformers.AutoConfig.from_pretrained(
     base, num_hidden_layers=1, hidden_size=8, num_attention_heads=1, intermediate_size=8,
@@ -31,7 +31,7 @@ transformers.AutoTokenizer.from_pretrained(base).save_pretrained(sys.argv[1])
 """
 _WHOLE = """
 import sys, pandas
-from core import Detector, LanguageDetector
+from babelscope.core import Detector, LanguageDetector
 rows = pandas.read_csv(sys.argv[1])
 rows["toxicity"] = Detector.load(sys.argv[2]).score(rows["text"])
 rows["language"] = LanguageDetector.load().detect(rows["text"])["language"]
@@ -60,7 +60,16 @@ def main(rows: int) -> None:
         file, model, output = (Path(scratch, name) for name in ("in.csv", "model", "out.csv"))
         subprocess.run([sys.executable, "-c", _THIN_MODEL, model], check=True)
         runs = {
-            "babelscope score": ("-m", "core.cli", "score", file, "--model", model, "-o", output),
+            "babelscope score": (
+                "-m",
+                "babelscope.core.cli",
+                "score",
+                file,
+                "--model",
+                model,
+                "-o",
+                output,
+            ),
             "read whole": ("-c", _WHOLE, file, model, output),
         }
         for name, arguments in runs.items():

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from .errors import BabelscopeError
 from .model.encoder import Encoder
-from .moderation.detector import Detector
+from .toxicity.detector import Detector
 
 if TYPE_CHECKING:
     from .language.detector import LanguageDetector

@@ -20,3 +20,9 @@ def listed(values: Collection[str]) -> str:
     shown = ", ".join(map(quoted, islice(values, _MAX_LISTED)))
     hidden = len(values) - _MAX_LISTED
     return f"{shown} and {hidden:,} more" if hidden > 0 else shown
+
+
+def per_hundred(rate: float) -> str:
+    """Never rounded to "never" or "always" unless it is."""
+    rounded = round(100 * rate)
+    return f"{min(100 * rate, 99.9):.3g}" if rounded in (0, 100) and 0 < rate < 1 else str(rounded)

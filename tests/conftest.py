@@ -1,12 +1,38 @@
 """Tiny offline models for logic. Tests of meaning load the real ones by name."""
 
 import string
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+pytest_plugins = ["tests.faults"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart(session):
+    """Another checkout's code would be tested in silence."""
+    core = Path(find_spec("babelscope.core").origin).resolve().parent
+    if core.parent != session.config.rootpath.resolve():
+        raise pytest.UsageError(
+            f"babelscope comes from {core.parent}. Run `pip install -e .` here."
+        )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        for fixture, marker in (("real_model", "model"), ("browser", "browser")):
+            if fixture in item.fixturenames:
+                item.add_marker(marker)
+
+
+@pytest.fixture(scope="session")
+def real_model():
+    """A fixture that loads XLM-R or its vocabulary asks for this, which marks its tests `model`."""
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -31,7 +57,7 @@ def tokenizer():
     from tokenizers import Tokenizer, models, pre_tokenizers, processors, trainers
     from transformers import PreTrainedTokenizerFast
 
-    from core.data.corpora import starter_sentences
+    from babelscope.core.corpora.catalog import starter_sentences
 
     special = {"bos_token": "<s>", "pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>"}
     pieces = Tokenizer(models.BPE(unk_token="<unk>"))
@@ -95,7 +121,7 @@ def tiny_classifier(make_model):
 @pytest.fixture
 def passes(monkeypatch):
     """The token sequences of each forward pass that embeds text."""
-    from core.model import pooling
+    from babelscope.core.model import pooling
 
     seen, real = [], pooling.pooled_views
 
@@ -115,7 +141,7 @@ def babelscope(monkeypatch, capsys):
 
     import pandas as pd
 
-    from core.cli import main
+    from babelscope.core.cli import main
 
     def run(*arguments):
         capsys.readouterr()

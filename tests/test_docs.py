@@ -9,20 +9,20 @@ import pandas as pd
 import pytest
 import typer
 
-from core import Detector
-from core.cli import cli
-from core.data.aligned import Aligned
-from core.data.corpora import CORPORA, Published, starter_sentences
-from core.data.export import write_table
-from core.data.readers import Source, read_messages, read_table
-from core.language.vocabulary import Vocabulary
-from core.model.names import NAMED_MODELS
-from core.moderation.review import stored
-from core.moderation.review.queue import Review, model_key
-from core.moderation.training.examples import prepare_examples
-from core.moderation.training.run import train
-from core.moderation.training.settings import TrainingSettings
-from core.progress import silent
+from babelscope.core import Detector
+from babelscope.core.cli import cli
+from babelscope.core.corpora.aligned import Aligned
+from babelscope.core.corpora.catalog import CORPORA, Published, starter_sentences
+from babelscope.core.language.vocabulary import Vocabulary
+from babelscope.core.model.names import NAMED_MODELS
+from babelscope.core.progress import silent
+from babelscope.core.review import stored
+from babelscope.core.review.queue import Review, model_key
+from babelscope.core.tables import Source, read_messages, read_table
+from babelscope.core.tables.export import write_table
+from babelscope.core.training.examples import prepare_examples
+from babelscope.core.training.run import train
+from babelscope.core.training.settings import TrainingSettings
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
@@ -78,7 +78,7 @@ def thin_models(make_model, tmp_path_factory):
 
 
 @pytest.fixture
-def desk(thin_models, tmp_path, monkeypatch):
+def desk(real_model, thin_models, tmp_path, monkeypatch):
     """A folder with the files that the examples name. Models are thin, and every corpus starter."""
     vocabulary = Vocabulary.shared(silent)  # the language head fits only the real one
     monkeypatch.setattr(Vocabulary, "shared", lambda progress: vocabulary)
@@ -106,10 +106,11 @@ def desk(thin_models, tmp_path, monkeypatch):
     write_table(stored.exported(review, model_key(detector), 0.5), Path("day-reviewed.csv"))
 
 
+@pytest.mark.model
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
 def test_the_python_examples_run_on_the_real_models(page):
     for example in blocks(page, "python"):
-        exec(example.replace("from babelscope.core", "from core"), {})
+        exec(example, {})
 
 
 @pytest.mark.parametrize("page", list(filter(runnable, PAGES)))

@@ -7,15 +7,17 @@ import pytest
 import torch
 import transformers
 
-from core import Detector, Encoder
-from core.data.corpora import CORPORA
-from core.experiments.compare import compare, reference_for
-from core.experiments.maps.drawing import draw_map
-from core.experiments.maps.plan import MapPlan
-from core.experiments.retrieval import run_retrieval
-from core.experiments.retrieval_plan import RetrievalPlan
-from core.model.names import NAMED_MODELS
-from core.moderation.datasets import behaviour_suite
+from babelscope.core import Detector, Encoder
+from babelscope.core.compare.compute import compare, reference_for
+from babelscope.core.corpora.catalog import CORPORA
+from babelscope.core.maps.drawing import draw_map
+from babelscope.core.maps.plan import MapPlan
+from babelscope.core.model.names import NAMED_MODELS
+from babelscope.core.retrieval.compute import run_retrieval
+from babelscope.core.retrieval.plan import RetrievalPlan
+from babelscope.core.toxicity.behaviour import behaviour_suite
+
+pytestmark = pytest.mark.model
 
 
 def test_xlm_r_equals_plain_transformers_alone_and_beside_a_long_text():

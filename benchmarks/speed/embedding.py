@@ -10,13 +10,13 @@ import numpy as np
 import torch
 from sentence_transformers import SentenceTransformer
 
-from core import Encoder
-from core.analysis.ranking import RightAnswers, rank
-from core.analysis.retrieval import score
-from core.data.corpora import CORPORA
-from core.model import hub
-from core.model.products import dense
-from core.progress import silent
+from babelscope.core import Encoder
+from babelscope.core.corpora.catalog import CORPORA
+from babelscope.core.model import hub
+from babelscope.core.model.products import dense
+from babelscope.core.progress import silent
+from babelscope.core.retrieval.metrics import score
+from babelscope.core.retrieval.ranking import RightAnswers, rank
 
 from .measuring import Row, empty_cache, in_new_process, timed
 from .texts import sentences

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import TypeVar
 from unittest.mock import patch
 
-from core import settings
-from core.data import downloads
+from babelscope.core import settings
+from babelscope.core.corpora import downloads
 
 Result = TypeVar("Result")
 

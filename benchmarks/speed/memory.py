@@ -8,16 +8,16 @@ from pathlib import Path
 
 import psutil
 
-from core import Encoder
-from core.model import hub
-from core.progress import silent
+from babelscope.core import Encoder
+from babelscope.core.model import hub
+from babelscope.core.progress import silent
 
 from .measuring import Row, empty_cache, in_new_process
 from .texts import sentences
 
 
 def memory_rows() -> Iterator[Row]:
-    from core.moderation.training.export import export_merged
+    from babelscope.core.training.export import export_merged
 
     texts = list(sentences(96)["text"])
     with tempfile.TemporaryDirectory() as merged:

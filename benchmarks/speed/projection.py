@@ -6,11 +6,11 @@ from functools import partial
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 
-from core import Encoder
-from core.analysis.neighbourhoods import Neighbourhoods
-from core.analysis.projection import PCA_DIMENSIONS, project
-from core.isolation import isolated
-from core.progress import silent
+from babelscope.core import Encoder
+from babelscope.core.maps.neighbourhoods import Neighbourhoods
+from babelscope.core.maps.projection import PCA_DIMENSIONS, project
+from babelscope.core.progress import silent
+from babelscope.core.runtime.isolation import isolated
 
 from .measuring import Row, empty_cache, timed
 from .texts import sentences

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 import transformers
 
-from core import Detector
-from core.data.readers import Source, stream_messages
-from core.moderation.training.export import export_merged
-from core.moderation.verdicts import judged_rows
-from core.progress import silent
+from babelscope.core import Detector
+from babelscope.core.progress import silent
+from babelscope.core.tables import Source, stream_messages
+from babelscope.core.toxicity.verdicts import judged_rows
+from babelscope.core.training.export import export_merged
 
 from .measuring import Row, timed
 from .texts import chat

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from core.data.corpora import CORPORA
-from core.data.languages import STARTER_LANGUAGES
-from core.data.readers import Source, read_messages
-from core.moderation.datasets import supplement
+from babelscope.core.corpora.catalog import CORPORA
+from babelscope.core.languages import STARTER_LANGUAGES
+from babelscope.core.tables import Source, read_messages
+from babelscope.core.training.datasets import supplement
 
 
 def sentences(count: int, corpus: str = "tatoeba", seed: int = 0) -> pd.DataFrame:

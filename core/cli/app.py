@@ -42,7 +42,7 @@ def app(
             "docs/team.md says how to add one."
         )
     chosen = {"server.port": port, "server.address": host}
-    # -P keeps a `core` or `pages` folder in the working directory from shadowing ours.
+    # -P keeps a `babelscope` folder in the working directory from shadowing ours.
     command = [sys.executable, "-P", "-m", "streamlit", "run", str(_APP)]
     command += [f"--{name}={value}" for name, value in chosen.items() if value]
     if os.name == "posix":

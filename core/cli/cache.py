@@ -29,9 +29,9 @@ def cache(
     """Show or clear what is kept on disk. Models are in Hugging Face's own cache."""
     import pandas as pd
 
-    from ..data import downloads
-    from ..data.export import write_table
+    from ..corpora import downloads
     from ..model import cache as embeddings
+    from ..tables.export import write_table
 
     rows = []
     for name, limit, clearable in (

@@ -31,11 +31,11 @@ def compare(
     """The cosine of every pair of sentences, at every layer."""
     import numpy as np
 
-    from ..data.export import check_output, write_table
-    from ..data.readers import Source, read_table
-    from ..experiments import compare as experiment
+    from ..compare import compute as experiment
     from ..language.finder import LanguageFinder
     from ..model.encoder import Encoder
+    from ..tables import Source, read_table
+    from ..tables.export import check_output, write_table
 
     check_output(output)
     if texts == ["-"]:
@@ -58,8 +58,8 @@ def compare(
 
 
 def _stated_languages(option: str | None, count: int) -> list[str]:
-    from ..data.languages import language_code
     from ..language.finder import UNDETECTED
+    from ..languages import language_code
 
     spellings = ["auto"] * count if option is None else [s.strip() for s in option.split(",")]
     if len(spellings) != count:

@@ -29,11 +29,11 @@ def detect(
     device: Unused = None,
 ) -> None:
     """Add `language` and `confidence` to each row of a file, writing as it goes."""
-    from ..data.added_columns import renaming_notes
-    from ..data.export import check_output, table_writer
-    from ..data.readers import Source, stream_messages
     from ..language.detector import LanguageDetector
     from ..language.tables import findings, with_languages
+    from ..tables import Source, stream_messages
+    from ..tables.added_columns import renaming_notes
+    from ..tables.export import check_output, table_writer
 
     check_output(output)
     chunks = stream_messages(Source.open(file), text_column=text_column)

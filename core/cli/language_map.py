@@ -59,12 +59,12 @@ def language_map(
     output: options.Output = None,
 ) -> None:
     """Map sentences: coordinates, or a page that opens offline if --output ends in .html."""
-    from ..data.export import check_output, check_writable, write_file, write_table
-    from ..data.languages import UNDETERMINED, language_code
-    from ..data.readers import open_corpus
-    from ..experiments.maps.colours import checked_colouring
-    from ..experiments.maps.labels import with_languages
-    from ..experiments.maps.plan import MapPlan, usual_languages
+    from ..corpora.own_files import open_corpus
+    from ..languages import UNDETERMINED, language_code
+    from ..maps.colours import checked_colouring
+    from ..maps.labels import with_languages
+    from ..maps.plan import MapPlan, usual_languages
+    from ..tables.export import check_output, check_writable, write_file, write_table
     from . import map_outcomes
 
     if play + by_layer + bool(add) > 1:

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from ..charts.language_map import map_figure
-from ..charts.map_layers import film_figure, trade_off_figure
-from ..charts.map_page import map_page, offline_page
-from ..experiments.maps.colours import colour_by
-from ..experiments.maps.drawing import draw_map
-from ..experiments.maps.headlines import film_headline, map_headline, trade_off_headline, trust_line
-from ..experiments.maps.layers import play_layers, trade_off
-from ..experiments.maps.plan import MapPlan
-from ..experiments.maps.tables import with_details, with_typed
-from ..experiments.maps.typed import drop_in
+from ..maps.charts import map_figure
+from ..maps.colours import colour_by
+from ..maps.drawing import draw_map
+from ..maps.html_page import map_page, offline_page
+from ..maps.layer_charts import film_figure, trade_off_figure
+from ..maps.layers import play_layers, trade_off
+from ..maps.plan import MapPlan
+from ..maps.tables import with_details, with_typed
+from ..maps.text import film_headline, map_headline, trade_off_headline, trust_line
+from ..maps.typed import drop_in
 from ..progress import Progress
 
 

@@ -25,11 +25,11 @@ def score(
     output: options.Output = None,
 ) -> None:
     """Add `toxicity`, `flagged` and `language` to each row of a file, writing as it goes."""
-    from ..data.export import check_output, table_writer
-    from ..data.readers import Source, stream_messages
-    from ..data.readers.source import is_being_read
-    from ..moderation.detector import Detector
-    from ..moderation.verdicts import Tally, judged_rows
+    from ..tables import Source, stream_messages
+    from ..tables.export import check_output, table_writer
+    from ..tables.source import is_being_read
+    from ..toxicity.detector import Detector
+    from ..toxicity.verdicts import Tally, judged_rows
 
     check_output(output)
     chunks = stream_messages(
@@ -70,10 +70,10 @@ def evaluate(
     """Measure a detector: overall, by language and by kind, with 95% intervals."""
     import pandas as pd
 
-    from ..data.export import check_output, write_table
-    from ..moderation import evaluation
-    from ..moderation.datasets import evaluation_set
-    from ..moderation.detector import Detector
+    from ..tables.export import check_output, write_table
+    from ..toxicity import evaluation
+    from ..toxicity.detector import Detector
+    from ..training.datasets import evaluation_set
 
     check_output(output)
     check_output(mistakes)

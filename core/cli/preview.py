@@ -15,10 +15,10 @@ def preview(
     rows: Annotated[int, Option(min=0, help="How many rows to show.")] = 5,
 ) -> None:
     """Check a whole file without loading a model. Shows its top rows, and the columns guessed."""
-    from ..data.export import write_table
-    from ..data.readers import Source
-    from ..data.readers.corpus import corpus_in, corpus_table
-    from ..data.readers.message_columns import choose_columns, suggest_columns
+    from ..corpora.own_files import corpus_in, corpus_table
+    from ..tables import Source
+    from ..tables.export import write_table
+    from ..tables.message_columns import choose_columns, suggest_columns
 
     source = Source.open(file)
     table = corpus_table(source)

@@ -21,9 +21,9 @@ def report(
     ] = None,
 ) -> None:
     """Write the tour's findings as one HTML file, which opens offline and prints."""
-    from ..data.export import check_writable, write_file
-    from ..report import report_name, report_page
-    from ..story import Subject, findings
+    from ..tables.export import check_writable, write_file
+    from ..tour import Subject, findings
+    from ..tour.report import report_name, report_page
 
     output = output or Path(report_name(model))
     if output.suffix.lower() not in (".html", ".htm"):

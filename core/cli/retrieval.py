@@ -53,12 +53,12 @@ def retrieval(
     """How often each layer finds a sentence's translation among wrong candidates."""
     import pandas as pd
 
-    from ..analysis.corrections import CORRECTIONS
-    from ..data.export import check_output, write_table
-    from ..data.languages import parse_pair
-    from ..data.readers import open_corpus
-    from ..experiments.retrieval import run_retrieval
-    from ..experiments.retrieval_plan import ARTICLE, USUAL_NEGATIVES, RetrievalPlan
+    from ..corpora.own_files import open_corpus
+    from ..languages import parse_pair
+    from ..retrieval.compute import run_retrieval
+    from ..retrieval.corrections import CORRECTIONS
+    from ..retrieval.plan import ARTICLE, USUAL_NEGATIVES, RetrievalPlan
+    from ..tables.export import check_output, write_table
 
     check_output(output)
     counts = list(map(_negatives, options.words(negatives))) or [USUAL_NEGATIVES]

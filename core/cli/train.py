@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from ..errors import BabelscopeError
 from ..model.names import DEFAULT_MODEL
-from ..moderation.training.settings import TrainingSettings
+from ..training.settings import TrainingSettings
 from . import options
 from .console import say, showing_progress
 
@@ -43,11 +43,11 @@ def train(
     """Fine-tune a detector. If it is interrupted, the same command resumes it."""
     if not files and not recipe:
         raise BabelscopeError("There is nothing to train on. Name labelled files, or a --recipe.")
-    from ..moderation.datasets import labelled_file
-    from ..moderation.training import run
-    from ..moderation.training.export import check_export, export_merged
-    from ..moderation.training.recipe import SHIPPED_RECIPE, Recipe
-    from ..moderation.training.stages import plan_stages
+    from ..training import run
+    from ..training.datasets import labelled_file
+    from ..training.export import check_export, export_merged
+    from ..training.recipe import SHIPPED_RECIPE, Recipe
+    from ..training.stages import plan_stages
 
     if export:
         check_export(export)
@@ -98,7 +98,7 @@ def export(
     model: Annotated[str, Option(help="detector, or a folder from `train`.")] = DEFAULT_MODEL,
 ) -> None:
     """Write a detector as a merged checkpoint that transformers.pipeline opens."""
-    from ..moderation.training.export import export_merged
+    from ..training.export import export_merged
 
     with showing_progress() as progress:
         export_merged(model, output, progress)

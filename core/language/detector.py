@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Booleans, Floats
-from ..data.languages import UNDETERMINED, language_code, language_name
 from ..errors import BabelscopeError, operators_concern
+from ..languages import UNDETERMINED, language_code, language_name
 from ..progress import Progress, silent
 from .cleaning import telling_words
 from .head import SHIPPED_HEAD, Head

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..arrays import Strings
-from ..data.languages import UNDETERMINED
-from ..data.readers import Messages
 from ..errors import BabelscopeError
+from ..languages import UNDETERMINED
 from ..progress import Progress
+from ..tables import Messages
 
 if TYPE_CHECKING:
     from .detector import LanguageDetector

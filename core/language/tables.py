@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from ..data.added_columns import with_columns
-from ..data.languages import UNDETERMINED, language_name
+from ..languages import UNDETERMINED, language_name
+from ..tables.added_columns import with_columns
 from .detector import verdicts
 
 _MOST_CANDIDATES = 3

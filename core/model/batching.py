@@ -6,7 +6,7 @@ from typing import TypeVar
 import torch
 
 from ..errors import BabelscopeError
-from ..lanes import in_long_job
+from ..runtime.lanes import in_long_job
 from .devices import is_out_of_memory
 from .tokens import TokenIds
 from .turns import TURNS

@@ -1,9 +1,10 @@
 """The models that have a short name: ours, and those that an operator lists."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from .. import settings
 from ..errors import BabelscopeError
@@ -79,3 +80,13 @@ def _folder(model: str) -> str | None:
         if (folder := Path(model).expanduser()).is_dir():
             return str(folder.resolve())
     return None
+
+
+def model_titles(models: Iterable[str]) -> dict[str, str]:
+    """Plain text. A folder or a hub id keeps only as much of its end as tells it from the rest."""
+    paths = {model: PurePath(title_of(model)).parts for model in models}
+    for length in range(1, max(map(len, paths.values())) + 1):
+        titles = {model: str(PurePath(*parts[-length:])) for model, parts in paths.items()}
+        if len(set(titles.values())) == len(titles):
+            return titles
+    return {model: model for model in paths}

@@ -11,14 +11,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.numpy import save_file
 
-from core import BabelscopeError, LanguageDetector
-from core.data.corpora import starter_sentences
-from core.language.cleaning import telling_words
-from core.language.tables import agreement_notes, excluded_tally_notes
+from babelscope.core import BabelscopeError, LanguageDetector
+from babelscope.core.corpora.catalog import starter_sentences
+from babelscope.core.language.cleaning import telling_words
+from babelscope.core.language.tables import agreement_notes, excluded_tally_notes
 
 
 @pytest.fixture(scope="module")
-def detector():
+def detector(real_model):
     return LanguageDetector.load()
 
 
@@ -157,7 +157,7 @@ def test_a_head_that_is_damaged_or_too_new_is_refused(tmp_path):
 def test_it_needs_no_network_and_no_torch_and_stores_nothing(detector, cache, monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     script = (
-        "import sys; from core import LanguageDetector;"
+        "import sys; from babelscope.core import LanguageDetector;"
         "print(LanguageDetector.load().detect(['Wo bist du?']).language[0], 'torch' in sys.modules)"
     )
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
@@ -167,6 +167,7 @@ def test_it_needs_no_network_and_no_torch_and_stores_nothing(detector, cache, mo
     ]
 
 
+@pytest.mark.model
 def test_detect_keeps_every_row_and_column(babelscope, tmp_path):
     file = tmp_path / "chat.csv"
     rows = {"id": ["007", "8", "9"], "text": ["Wo bist du?", "", "la casa"], "language": "?"}
@@ -190,6 +191,7 @@ def test_detect_keeps_every_row_and_column(babelscope, tmp_path):
     assert len(pd.read_csv(file).query("language == 'de'")) == 400
 
 
+@pytest.mark.model
 def test_compare_labels_its_sentences_unless_told_better(babelscope, tiny):
     arguments = "compare", "Wo bist du?", "Where are you?", "--model", tiny, "--no-baseline"
     for told, expected in [("auto,auto", ["de", "en"]), ("Swiss German,auto", ["gsw", "en"])]:

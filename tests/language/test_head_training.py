@@ -4,15 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import LanguageDetector
-from core.data.corpora import starter_sentences
-from core.language.head import SHIPPED_HEAD, Head
-from core.language.training.fragments import Fragments
-from core.language.training.prior import PRIOR
-from core.language.training.run import train
-from core.language.training.settings import Settings
+from babelscope.core import LanguageDetector
+from babelscope.core.corpora.catalog import starter_sentences
+from babelscope.core.language.head import SHIPPED_HEAD, Head
+from babelscope.core.language.training.fragments import Fragments
+from babelscope.core.language.training.prior import PRIOR
+from babelscope.core.language.training.run import train
+from babelscope.core.language.training.settings import Settings
 
 
+@pytest.mark.model
 def test_a_head_trained_by_torch_detects_without_it(tmp_path):
     starter = starter_sentences()
     parts = np.resize(["test", "calibration", *["training"] * 6], len(starter))

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from core import BabelscopeError, Encoder
-from core.analysis.probe import fit_probe
-from core.data.corpora import CORPORA
-from core.experiments.language_probe import ProbePlan, probe_layers, probe_sentences
-from core.model.views import View
+from babelscope.core import BabelscopeError, Encoder
+from babelscope.core.corpora.catalog import CORPORA
+from babelscope.core.language.layer_probes import ProbePlan, probe_layers, probe_sentences
+from babelscope.core.language.probe import fit_probe
+from babelscope.core.model.views import View
 
 LABELS = np.arange(600) % 2
 HELD_OUT = np.arange(600) % 3 == 0

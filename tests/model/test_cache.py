@@ -3,9 +3,9 @@ import os
 import numpy as np
 import pytest
 
-from core import BabelscopeError, Encoder, settings
-from core.model import cache as caches
-from core.model.cache import EmbeddingCache
+from babelscope.core import BabelscopeError, Encoder, settings
+from babelscope.core.model import cache as caches
+from babelscope.core.model.cache import EmbeddingCache
 
 TEXTS = [f"sentence number {n}" for n in range(5)]
 MB = 1_000_000

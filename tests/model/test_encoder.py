@@ -13,10 +13,10 @@ import transformers
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core import BabelscopeError, Encoder
-from core.model import pooling
-from core.model.devices import choose_device
-from core.model.tokens import windows
+from babelscope.core import BabelscopeError, Encoder
+from babelscope.core.model import pooling
+from babelscope.core.model.devices import choose_device
+from babelscope.core.model.tokens import windows
 
 TEXTS = ["Hi", "On se voit demain devant la gare ?", "Привет, как дела", "", "a <pad> b", "Yo"]
 
@@ -80,7 +80,7 @@ def test_no_layer_is_run_above_the_highest_asked_for(make_model, cache, passes):
 
 
 def test_texts_in_several_portions_keep_their_order_and_run_once(tiny, cache, passes, monkeypatch):
-    monkeypatch.setattr("core.model.embedding._PORTION", 4)
+    monkeypatch.setattr("babelscope.core.model.embedding._PORTION", 4)
     texts, reports = [*TEXTS, *TEXTS[::-1], "last"], []
     vectors = Encoder.load(tiny).embed(texts, progress=lambda *report: reports.append(report))
     for found, text in zip(vectors, texts, strict=True):
@@ -245,6 +245,7 @@ def test_windows_cover_every_token_and_fit(length, size):
 
 def test_the_library_imports_without_torch_or_streamlit():
     check = (
-        "import sys, core.cli; sys.exit(' '.join({'torch', 'streamlit'} & set(sys.modules)) or 0)"
+        "import sys, babelscope.core.cli;"
+        "sys.exit(' '.join({'torch', 'streamlit'} & set(sys.modules)) or 0)"
     )
     subprocess.run([sys.executable, "-c", check], check=True, cwd=Path(__file__).parents[2])

@@ -5,14 +5,14 @@ import pandas as pd
 import pytest
 import torch
 
-from core import BabelscopeError, Detector, Encoder
-from core.analysis.arithmetic import OnDevice
-from core.analysis.corrections import CORRECTIONS
-from core.analysis.ranking import RightAnswers, rank
-from core.analysis.retrieval import score
-from core.experiments.retrieval import run_retrieval
-from core.experiments.retrieval_plan import RetrievalPlan
-from core.model import loading, packing
+from babelscope.core import BabelscopeError, Detector, Encoder
+from babelscope.core.model import loading, packing
+from babelscope.core.retrieval.arithmetic import OnDevice
+from babelscope.core.retrieval.compute import run_retrieval
+from babelscope.core.retrieval.corrections import CORRECTIONS
+from babelscope.core.retrieval.metrics import score
+from babelscope.core.retrieval.plan import RetrievalPlan
+from babelscope.core.retrieval.ranking import RightAnswers, rank
 
 TEXTS = ["Hi", "On se voit demain devant la gare ?", "Привет, как дела", "", "a <pad> b", "Yo"]
 NEEDS_CUDA = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
@@ -75,7 +75,7 @@ def test_half_precision_is_refused_on_the_cpu(tiny):
 
 @pytest.mark.parametrize("corrections", [(), CORRECTIONS])
 def test_ranking_equals_the_hosts(device, corrections, monkeypatch):
-    monkeypatch.setattr("core.analysis.geometry._BLOCK_CELLS", 300)
+    monkeypatch.setattr("babelscope.core.geometry._BLOCK_CELLS", 300)
     generator = np.random.default_rng(0)
     sources = generator.normal(size=(90, 16)).astype(np.float32)
     targets = sources + generator.normal(size=sources.shape).astype(np.float32)

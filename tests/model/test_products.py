@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from core.model import products
+from babelscope.core.model import products
 
 
 @pytest.mark.parametrize("always_prepack", [False, True])

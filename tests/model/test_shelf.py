@@ -4,8 +4,8 @@ import weakref
 
 import pytest
 
-from core import BabelscopeError, Encoder
-from core.model import loading, shelf
+from babelscope.core import BabelscopeError, Encoder
+from babelscope.core.model import loading, shelf
 
 
 @pytest.fixture

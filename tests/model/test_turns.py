@@ -2,10 +2,10 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from core import Encoder
-from core.jobs import Job
-from core.lanes import Lane
-from core.model.turns import TURNS, Turns
+from babelscope.core import Encoder
+from babelscope.core.model.turns import TURNS, Turns
+from babelscope.core.runtime.jobs import Job
+from babelscope.core.runtime.lanes import Lane
 
 
 def test_urgent_work_goes_ahead_of_work_that_waited_longer():

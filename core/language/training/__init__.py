@@ -1,1 +1,1 @@
-"""Making the language head: `python -m core.language.training`."""
+"""Making the language head: `python -m babelscope.core.language.training`."""

@@ -11,7 +11,7 @@ from itertools import accumulate
 import pandas as pd
 import regex
 
-from ...data.languages import UNDETERMINED, UNSPACED
+from ...languages import UNDETERMINED, UNSPACED
 from ..cleaning import lower, words_in
 
 _LENGTHS = {1: 14, 2: 38, 3: 20, 4: 11, 6: 9, 10: 6, 25: 2}  # in words, and how often

@@ -1,6 +1,6 @@
 """The languages of the head, and how often a message is expected to be in each."""
 
-from ...data.languages import UNDETERMINED
+from ...languages import UNDETERMINED
 
 # Judged, not measured: a short text that fits two languages should go to the commoner one.
 _TIERS = {

@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from ...arrays import Floats, Integers
-from ...data.languages import UNDETERMINED
+from ...languages import UNDETERMINED
 from ...progress import Progress, silent
 from ..head import Head
 from ..scripts import SCRIPTS, letters_by_script

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from ...data.aligned import split_lines
-from ...data.corpora import CORPORA
-from ...data.downloads import RemoteFile, published_files
+from ...corpora.aligned import split_lines
+from ...corpora.catalog import CORPORA
+from ...corpora.downloads import RemoteFile, published_files
 from ...progress import Progress, silent
 
 TRAINING, CALIBRATION, TEST = "training", "calibration", "test"

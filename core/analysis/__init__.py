@@ -1,1 +1,0 @@
-"""Pure functions from vectors to results. They know no model, file or widget."""

@@ -1,0 +1,1 @@
+"""Typed sentences against each other, layer by layer."""

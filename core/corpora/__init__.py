@@ -1,0 +1,1 @@
+"""Parallel corpora: the starter one, downloads, and users' own."""

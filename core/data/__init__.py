@@ -1,1 +1,0 @@
-"""Corpora, downloads, languages and users' files."""

@@ -1,1 +1,0 @@
-"""Text in, result out: the steps that a page and its command share."""

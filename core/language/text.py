@@ -1,0 +1,66 @@
+"""The answers of the Language detection page, as Markdown. None quotes a user's text."""
+
+import pandas as pd
+
+from ..languages import UNDETERMINED, language_name
+from .detector import LEAST_CONFIDENCE, verdicts
+from .layer_probes import LayerProbes
+
+_MOST_NAMED = 4
+_WORTH_NAMING = 0.01
+
+
+def percent(share: float) -> str:
+    """Never rounded up to certainty."""
+    return f"{min(share, 0.99):.0%}"
+
+
+def typed_headline(probabilities: pd.DataFrame) -> str:
+    found = verdicts(probabilities)["language"]
+    if len(found) > 1:
+        return tally_headline(found, "lines")
+    top = probabilities.iloc[0].nlargest(3)
+    named = [
+        f"{language_name(str(code))} ({percent(share)})"
+        for code, share in top.items()
+        if share >= _WORTH_NAMING
+    ]
+    if found[0] == UNDETERMINED:
+        hints = f" Likeliest: {', '.join(named)}." if named else ""
+        return f"**Undetermined**: no language passes {LEAST_CONFIDENCE:.0%}.{hints}"
+    rivals = f"Next: {', '.join(named[1:])}." if named[1:] else "No other language reaches 1%."
+    return (
+        f"This is **{language_name(found[0])}**, with {percent(top.iloc[0])} confidence. {rivals}"
+    )
+
+
+def tally_headline(languages: "pd.Series[str]", unit: str) -> str:
+    counts = languages[languages != UNDETERMINED].value_counts()
+    if counts.empty:
+        return f"**None of the {unit} tells its language.**"
+    named = _MOST_NAMED if len(counts) > _MOST_NAMED + 1 else len(counts)  # never "and 1 more"
+    names = [language_name(str(code)) for code in counts.index[:named]]
+    more = f" and {len(counts) - named} more" if len(counts) > named else ""
+    answer = f"**{counts.sum():,} of {len(languages):,} {unit} tell their language**: "
+    rest = len(languages) - counts.sum()
+    undetermined = f" {rest:,} {'is' if rest == 1 else 'are'} undetermined." if rest else ""
+    return f"{answer}{', '.join(names)}{more}.{undetermined}"
+
+
+def probe_headline(result: LayerProbes) -> str:
+    view = result.best_view()
+    accuracies, kept = result.probes[view].accuracies, result.enough_dimensions(view)
+    answer = (
+        f"From {view.title}, a probe **names the language of {_share(accuracies[-1])} of "
+        f"{result.held_out:,} unseen texts**; guessing would name {_share(result.chance)}."
+    )
+    if kept < result.dimensions[-1]:
+        answer += (
+            f" Just **{kept} of its {result.dimensions[-1]:,} dimensions** "
+            f"give{'s' if kept == 1 else ''} {_share(accuracies[result.dimensions.index(kept)])}."
+        )
+    return answer
+
+
+def _share(rate: float) -> str:
+    return "100%" if rate == 1 else percent(rate)

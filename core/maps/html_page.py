@@ -1,0 +1,92 @@
+"""A figure as one HTML file that needs no network."""
+
+import html
+from collections.abc import Iterable
+from string import Template
+
+import plotly.graph_objects as go
+
+from .charts import map_figure
+from .colours import Colouring
+from .drawing import LanguageMap
+from .offline import PLOTLY_CONFIG, public_name, with_bold
+from .plan import MapPlan
+from .text import map_headline, trust_line
+
+_SLIDE = {"filename": "babelscope-language-map", "width": 960, "height": 540, "scale": 4}
+_PAGE = Template("""<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Language map</title>
+<style>
+  body { box-sizing: border-box; display: flex; flex-direction: column; gap: 0.6rem; height: 100vh;
+    margin: 0; padding: 1rem 2rem; font: 1rem/1.45 system-ui, sans-serif; color: #1b1d29; }
+  header { display: flex; align-items: center; gap: 1.5rem; }
+  header p { flex: 1; margin: 0; padding: 0.6rem 1rem; border-left: 4px solid #6366f1;
+    border-radius: 0.25rem; background: #eff0fe; font-size: 1.1rem; }
+  input { padding: 0.5rem; border: 1px solid #c9ccd8; border-radius: 0.5rem; font: inherit; }
+  output { display: block; height: 1.2rem; }
+  main { flex: 1; min-height: 20rem; }
+  main > div { height: 100%; }
+  footer, output { color: #5b6072; font-size: 0.85rem; }
+</style>
+<header><p>$answer</p>$search</header>
+<main>$figure</main>
+<footer>$small_print</footer>
+</html>
+""")
+_SEARCH = r"""<div>
+<input type="search" dir="auto" placeholder="Find a sentence" aria-label="Find a sentence">
+<output></output>
+<script>
+  // Going through upper case makes one of ß and ss, of ı and i, and of both Greek sigmas.
+  const fold = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "")
+    .toLowerCase().toUpperCase().normalize("NFC");
+  const entities = { amp: "&", lt: "<", gt: ">", "#36": "$", "#37": "%" };
+  const sentenceIn = (hover) => hover.split("<br>").slice(1).join(" ")
+    .replace(/[\u2068\u2069]/g, "").replace(/&(amp|lt|gt|#36|#37);/g, (_, name) => entities[name]);
+  let traces, waiting;
+
+  function find(words) {
+    const plot = document.querySelector(".js-plotly-plot");
+    traces ??= plot.data.flatMap(({ hovertext, marker }, index) =>
+      hovertext ? { index, size: marker.size, texts: hovertext.map(sentenceIn).map(fold) } : []);
+    const hits = traces.map(({ texts }) => texts.map((text) => text.includes(words)));
+    const count = hits.flat().filter(Boolean).length;
+    const sizes = traces.map(({ size }, n) =>
+      words && count ? hits[n].map((hit) => (hit ? Math.max(2 * size, 10) : size / 2)) : size);
+    Plotly.restyle(plot, { "marker.size": sizes }, traces.map(({ index }) => index));
+    document.querySelector("output").value = words && `${count.toLocaleString("en")} found`;
+  }
+
+  document.querySelector("input").oninput = ({ target }) => {
+    clearTimeout(waiting);
+    waiting = setTimeout(find, 250, fold(target.value.trim()));
+  };
+</script>
+</div>"""
+
+
+def map_page(
+    language_map: LanguageMap, figure: go.Figure | None = None, colouring: Colouring | None = None
+) -> str:
+    notes = [trust_line(language_map), *language_map.notes, *(colouring.notes if colouring else ())]
+    figure = figure or map_figure(language_map, colouring=colouring)
+    return offline_page(figure, map_headline(language_map, colouring), language_map.plan, notes)
+
+
+def offline_page(figure: go.Figure, headline: str, plan: MapPlan, notes: Iterable[str]) -> str:
+    """It fills the window, and can be searched if the figure shows sentences."""
+    figure = go.Figure(figure).update_layout(template="plotly_white", height=None)
+    config = PLOTLY_CONFIG | {"scrollZoom": True, "toImageButtonOptions": _SLIDE}
+    source = (
+        f"Drawn by Babelscope: {public_name(plan.model)}, {plan.pooling} pooling, seed {plan.seed}."
+    )
+    small_print = [*notes, source, *(corpus.notice for corpus in plan.corpora)]
+    return _PAGE.substitute(
+        answer=with_bold(headline),
+        search=_SEARCH if any(trace.hovertext is not None for trace in figure.data) else "",
+        figure=figure.to_html(config, auto_play=False, full_html=False, div_id="map"),
+        small_print=html.escape(" ".join(small_print)),
+    )

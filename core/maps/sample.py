@@ -1,0 +1,133 @@
+"""Which sentences go on a map."""
+
+import zlib
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Integers
+from ..corpora.catalog import AgainstEnglish, Corpus, Starter, starter_sentences
+from ..errors import BabelscopeError
+from ..languages import language_name
+from ..progress import Progress
+from .plan import MapPlan, languages_of
+
+
+def sample_sentences(plan: MapPlan, progress: Progress) -> tuple[pd.DataFrame, list[str]]:
+    """`text`, `language`, `corpus`, `topic`, and a `translation_id` that translations share."""
+    pool, notes = _pool(plan, progress)
+    samples = []
+    for code in plan.languages:
+        own = pool[pool["language"] == code]
+        if own.empty:
+            notes.append(f"There are no {language_name(code)} sentences.")
+            continue
+        turns = [_turns(part, code, plan) for _, part in own.groupby("source")]
+        samples.append(
+            own.iloc[np.sort(np.concatenate(turns).argsort(stable=True)[: plan.samples])]
+        )
+    notes += _shortfalls(samples, plan.samples)
+    if sum(map(len, samples)) < 2:
+        raise BabelscopeError("A map needs at least 2 sentences. Add languages or samples.")
+    sample = pd.concat(samples, ignore_index=True)
+    for source, corpus in enumerate(plan.corpora):
+        if not corpus.is_built_in:
+            used, held = (int((rows["source"] == source).sum()) for rows in (sample, pool))
+            notes += _left_out(corpus, plan, used, held)
+        notes += _few_translations(corpus, plan)
+    return sample.drop(columns=["source", "lot"]), notes
+
+
+def sample_pairs(plan: MapPlan, progress: Progress) -> list[tuple[list[str], list[str]]]:
+    """Sentences of the first language that has translations, with those in each later one."""
+    pool, _ = _pool(plan, progress)
+    sides = [pool[pool["language"] == code] for code in plan.languages]
+    # English first, since most corpora pair every language with it alone.
+    sides.sort(key=lambda side: not (side["language"] == "en").any())
+    for first, queries in enumerate(sides):
+        joined = (queries.merge(side, on=["translation_id", "lot"]) for side in sides[first + 1 :])
+        chosen = [pairs.nsmallest(plan.samples, "lot") for pairs in joined if len(pairs) > 1]
+        if chosen:
+            return [(pairs["text_x"].tolist(), pairs["text_y"].tolist()) for pairs in chosen]
+    return []
+
+
+def _pool(plan: MapPlan, progress: Progress) -> tuple[pd.DataFrame, list[str]]:
+    """Every sentence. Translations share a random `lot`, so low lots pick them together."""
+    if not plan.languages:
+        raise BabelscopeError("No language is chosen. Choose at least one.")
+    parts, first_id = [], 0
+    notes: list[str] = []
+    for source, corpus in enumerate(plan.corpora):
+        languages = _languages_from(corpus, plan, notes)
+        for table in corpus.sentences(languages, progress) if languages else []:
+            frame, rows = table.frame, np.arange(len(table.frame))
+            shared = {
+                "corpus": corpus.name,
+                "topic": starter_sentences()["topic"].array if isinstance(corpus, Starter) else "",
+                "translation_id": first_id + rows,
+                "source": source,
+                "lot": _lots(len(rows), [plan.seed]),
+            }
+            for code in frame.columns.intersection(languages):
+                side = pd.DataFrame({"text": frame[code].array, "language": code, **shared})
+                parts.append(side[side["text"].str.strip() != ""])
+            notes += table.notes
+            first_id += len(rows)
+    return pd.concat(parts, ignore_index=True), list(dict.fromkeys(notes))
+
+
+def _languages_from(corpus: Corpus, plan: MapPlan, notes: list[str]) -> list[str]:
+    """A language that no corpus has stays in, for the corpus to refuse in its own words."""
+    others = set(languages_of(plan.corpora)) - set(corpus.languages)
+    if lacking := [language_name(code) for code in plan.languages if code in others]:
+        notes.append(f"{corpus.title} has no {', '.join(lacking)}.")
+    return [code for code in plan.languages if code not in others]
+
+
+def _turns(sentences: pd.DataFrame, code: str, plan: MapPlan) -> Integers:
+    """When each of one corpus's sentences is drawn. A larger sample keeps the smaller one."""
+    if plan.parallel:
+        return sentences["lot"].to_numpy().argsort(stable=True).argsort()
+    return _lots(len(sentences), [plan.seed, zlib.crc32(code.encode())])
+
+
+def _lots(count: int, seed: list[int]) -> Integers:
+    return np.random.default_rng(seed).permutation(count).argsort()
+
+
+def _shortfalls(samples: Sequence[pd.DataFrame], asked: int) -> list[str]:
+    short = [
+        f"{len(sample):,} {language_name(sample['language'].iloc[0])}"
+        for sample in samples
+        if len(sample) < asked
+    ]
+    return [f"Uses all {', '.join(short)} sentences, not {asked:,}."] if short else []
+
+
+def _left_out(corpus: Corpus, plan: MapPlan, used: int, held: int) -> list[str]:
+    """Users expect to see all of their own file."""
+    notes = []
+    if absent := [language_name(code) for code in corpus.languages if code not in plan.languages]:
+        notes.append(
+            f"Left out of {corpus.title}: {', '.join(absent)}. "
+            "Add any under Languages (--languages)."
+        )
+    if used < held:
+        notes.append(
+            f"Uses a random {used:,} of the {held:,} sentences that {corpus.title} has in the "
+            "chosen languages. For more, raise Sentences in each (--samples)."
+        )
+    return notes
+
+
+def _few_translations(corpus: Corpus, plan: MapPlan) -> list[str]:
+    others = (set(plan.languages) & set(corpus.languages)) - {"en"}
+    if not (plan.parallel and isinstance(corpus, AgainstEnglish) and len(others) > 1):
+        return []
+    return [
+        f"{corpus.title} has different sentences for each language that it pairs with English, so "
+        "few translations are on the map. For the same sentences in each, choose English and one "
+        "other language, or the ntrex or starter corpus."
+    ]

@@ -1,1 +1,0 @@
-"""Scoring messages, and training and measuring detectors."""

@@ -1,0 +1,1 @@
+"""Finding each sentence's translation among others."""

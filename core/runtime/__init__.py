@@ -1,0 +1,1 @@
+"""Background jobs, their caps, and child processes."""

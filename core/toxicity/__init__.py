@@ -1,0 +1,1 @@
+"""The detector: scores, disguises, highlights and evaluation."""

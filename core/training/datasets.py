@@ -1,0 +1,130 @@
+"""Labelled messages as tables of `text`, `label`, `language`, `source` and perhaps `kind`."""
+
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from ..corpora.catalog import CORPORA
+from ..errors import BabelscopeError
+from ..languages import ARTICLE_LANGUAGES, STARTER_LANGUAGES, UNDETERMINED
+from ..progress import Progress, silent
+from ..review.labelled import labelled_messages
+from ..tables import Source, find_column
+from ..toxicity.behaviour import behaviour_suite, written_messages
+
+DATA = Path(__file__).parent / "data"
+WRITTEN = ("supplement", "plain", "comments", "pairs", "blunt", "talk", "crude")
+"""The model-written and model-labelled sets for training."""
+# Relatives and neighbours of the starter languages, whose everyday sentences carry over to them.
+_OTHER_LANGUAGES = (
+    "af",
+    "bg",
+    "ca",
+    "cs",
+    "da",
+    "gl",
+    "he",
+    "id",
+    "mr",
+    "ro",
+    "sv",
+    "uk",
+    "ur",
+    "vi",
+)
+_EVERYDAY_EACH = 300  # sentences a language, when measuring
+
+
+def supplement(part: str = "supplement") -> pd.DataFrame:
+    """One of `WRITTEN`. The recipe says what each is for."""
+    return written_messages(DATA / part)
+
+
+def everyday_sentences(*, for_training: bool, progress: Progress = silent) -> pd.DataFrame:
+    """Tatoeba sentences, all taken as harmless. No sentence or translation is in both parts.
+
+    The article's five pairs stay out of the training part, because retrieval is measured on them.
+    """
+    rows = _tatoeba(STARTER_LANGUAGES[1:], progress)
+    odd = rows["en"].map(lambda english: zlib.crc32(english.encode()) % 2 == 1)
+    tested = rows["en"].isin(rows["en"][odd | rows["pair"].isin(ARTICLE_LANGUAGES)])
+    part = rows[~tested & ~rows["text"].isin(rows["text"][tested]) if for_training else tested]
+    return _harmless(part, "everyday")
+
+
+def everyday_elsewhere(progress: Progress = silent) -> pd.DataFrame:
+    """Tatoeba sentences of other pairs, for training. They share no text with the starter pairs."""
+    known = _tatoeba(STARTER_LANGUAGES[1:], progress)["text"]
+    rows = _tatoeba(_OTHER_LANGUAGES, progress)
+    return _harmless(
+        rows[~rows["en"].isin(known) & ~rows["text"].isin(known)], "everyday_elsewhere"
+    )
+
+
+def labelled_file(
+    path: str,
+    text_column: str | None = None,
+    label_column: str | None = None,
+    language_column: str | None = None,
+) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """A user's file, with its `kind`, `split` and `pair_id` if it has them, and notes on it."""
+    messages = labelled_messages(Source.open(path), text_column, label_column, language_column)
+    frame = messages.table.frame
+    columns = {
+        "text": messages.texts,
+        "label": messages.labels,
+        "language": messages.languages or UNDETERMINED,
+        "source": path,
+    }
+    for name in ("kind", "split", "pair_id"):
+        if column := find_column(frame, [name]):
+            columns[name] = frame[column].tolist()
+    return pd.DataFrame(columns), messages.notes
+
+
+def evaluation_set(
+    name: str,
+    text_column: str | None,
+    label_column: str | None,
+    progress: Progress,
+    language_column: str | None = None,
+) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """`behaviour`, `everyday`, or a file's labelled rows: only its test split, if it has one."""
+    if name == "behaviour":
+        return behaviour_suite(), ("The behaviour suite is model-written and model-labelled.",)
+    if name == "everyday":
+        rows = everyday_sentences(for_training=False, progress=progress)
+        shuffled = rows.sample(frac=1, random_state=0)
+        return shuffled.groupby("language").head(_EVERYDAY_EACH), (CORPORA["tatoeba"].notice,)
+    rows, notes = labelled_file(name, text_column, label_column, language_column)
+    if 0 < (tests := in_test_split(rows)).sum() < len(rows):
+        notes += (f"{name}: uses the {tests.sum():,} of {len(rows):,} rows whose split is 'test'.",)
+        rows = rows[tests]
+    usable = rows["label"].notna() & rows["text"].map(lambda text: bool(text.strip()))
+    if not usable.any():
+        raise BabelscopeError(f"{name} has no row with both a message and a label. Add some.")
+    if not usable.all():
+        notes += (f"{name}: left out {(~usable).sum():,} rows without a message or a label.",)
+    return rows[usable], notes
+
+
+def in_test_split(rows: pd.DataFrame) -> "pd.Series[bool]":
+    splits = rows["split"] if "split" in rows else pd.Series("", rows.index)
+    return splits.str.strip().str.lower() == "test"
+
+
+def _tatoeba(languages: Sequence[str], progress: Progress) -> pd.DataFrame:
+    """A row for each side of each pair, with the pair's English in `en`."""
+    tables = []
+    for code in languages:
+        pairs = CORPORA["tatoeba"].pairs(("en", code), progress).frame
+        tables += [
+            pairs.assign(text=pairs[side], language=side, pair=code) for side in ("en", code)
+        ]
+    return pd.concat(tables, ignore_index=True)
+
+
+def _harmless(rows: pd.DataFrame, source: str) -> pd.DataFrame:
+    return rows[["text", "language"]].drop_duplicates("text").assign(label=0, source=source)

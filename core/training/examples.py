@@ -1,0 +1,92 @@
+"""Labelled messages made ready for training: cleaned, and split into training and held-out rows."""
+
+import hashlib
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ..errors import BabelscopeError
+from ..languages import UNDETERMINED
+from .datasets import in_test_split
+from .settings import TrainingSettings
+
+MIN_OF_EACH_LABEL = 5
+_EVERYDAY_HELD_OUT = 0.2  # it takes many rows to measure a false alarm rate under 1%
+_UNWANTED: dict[str, Callable[[pd.DataFrame], "pd.Series[bool]"]] = {
+    "whose split is 'test'": in_test_split,
+    "without a text or a label": lambda rows: (rows["key"] == "") | rows["label"].isna(),
+    "with opposite labels": lambda rows: rows.groupby("key")["label"].transform("nunique") > 1,
+    "that repeat another row": lambda rows: rows["key"].duplicated(),
+}
+
+
+@dataclass(frozen=True)
+class Examples:
+    training: pd.DataFrame
+    held_out: pd.DataFrame
+    notes: tuple[str, ...]
+
+
+def prepare_examples(
+    tables: Sequence[pd.DataFrame], settings: TrainingSettings, learned: Collection[str] = ()
+) -> Examples:
+    """Tables have `text`, `label` and `source`, and perhaps any column of `defaults` below.
+
+    `learned` has the keys of texts that an earlier stage trained on. They are never held out.
+    """
+    rows = pd.concat(tables, ignore_index=True)
+    defaults = {
+        "split": "",
+        "pair_id": "",
+        "language": UNDETERMINED,
+        "repeat": 1,
+        "everyday": False,
+    }
+    rows = rows.reindex(columns=rows.columns.union(list(defaults))).astype(object).fillna(defaults)
+    rows = rows.assign(key=text_keys(rows["text"]))
+
+    notes = []
+    for why, unwanted in _UNWANTED.items():
+        if (dropped := unwanted(rows)).any():
+            notes.append(f"Left out {dropped.sum():,} of {len(rows):,} rows {why}.")
+            rows = rows[~dropped]
+
+    rows = rows.astype({"label": int, "repeat": int, "everyday": bool})
+    rude, harmless = rows["label"].sum(), (rows["label"] == 0).sum()
+    if min(rude, harmless) < MIN_OF_EACH_LABEL:
+        raise BabelscopeError(
+            f"There are {rude} distinct rude and {harmless} distinct harmless messages to train "
+            f"on. Give at least {MIN_OF_EACH_LABEL} of each."
+        )
+    held_out = _held_out(rows, settings, learned)
+    if rows["label"][~held_out].nunique() < 2:
+        raise BabelscopeError(
+            "Too few groups to hold some out: rows with one pair_id stay together. "
+            "Add messages, or remove that column."
+        )
+    return Examples(rows[~held_out], rows[held_out], tuple(notes))
+
+
+def text_keys(texts: "pd.Series[str]") -> "pd.Series[str]":
+    """Equal for texts that differ only in case or spacing."""
+    return texts.map(lambda text: " ".join(text.casefold().split()))
+
+
+def lottery(keys: "pd.Series[str]", salt: object) -> "pd.Series[str]":
+    """A random ticket for each key, the same whatever other keys there are."""
+    return keys.map(lambda key: hashlib.sha256(f"{salt} {key}".encode()).hexdigest())
+
+
+def _held_out(
+    rows: pd.DataFrame, settings: TrainingSettings, learned: Collection[str]
+) -> "pd.Series[bool]":
+    """The same share of each source and label. Rows with one pair_id stay together."""
+    group = (rows["source"] + "/" + rows["pair_id"]).where(rows["pair_id"] != "", rows["key"])
+    fresh = ~group.isin(group[rows["key"].isin(learned)])
+    strata = [rows["source"], rows["label"]]
+    share = rows["everyday"].map({True: _EVERYDAY_HELD_OUT, False: settings.held_out})
+    wanted = share * group.groupby(strata).transform("nunique")
+    tickets = lottery(group, f"held out {settings.seed}").where(fresh)
+    drawn = tickets.groupby(strata).rank(method="dense").astype(float) - 1 < wanted
+    return group.isin(group[drawn])

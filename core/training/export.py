@@ -1,0 +1,46 @@
+"""A detector as an ordinary checkpoint, which `transformers.pipeline` opens."""
+
+import copy
+from pathlib import Path
+
+import transformers
+
+from ..errors import BabelscopeError, first_line
+from ..model.loading import open_base
+from ..progress import Progress, silent
+
+
+def check_export(folder: Path) -> None:
+    if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
+        raise BabelscopeError(f"{folder} is in use. Export to a new or empty folder.")
+
+
+def export_merged(model: str, folder: Path, progress: Progress = silent) -> None:
+    """Its one label, `toxic`, has the calibrated score."""
+    check_export(folder)
+    base, _, adapter = open_base(model, progress)
+    if adapter is None:
+        raise BabelscopeError(
+            f"'{model}' is not a Babelscope detector. Name 'detector' or a folder that "
+            "`babelscope train` wrote."
+        )
+    progress("Writing the merged checkpoint", 0, 0)
+    adapter.merge_into(base.backbone)
+    config = copy.deepcopy(base.backbone.config)
+    config.id2label, config.label2id = {0: "toxic"}, {"toxic": 0}
+    config.problem_type = "multi_label_classification"
+    merged = transformers.AutoModelForSequenceClassification.from_config(config)  # type: ignore[no-untyped-call]
+    # One of the two may have a pooler that the other lacks.
+    merged.base_model.load_state_dict(base.backbone.state_dict(), strict=False, assign=True)
+    head = adapter.head()
+    if merged.base_model.pooler is None:
+        merged.classifier.load_state_dict(head.state_dict())
+    else:  # BERT keeps the head's first half in its pooler
+        merged.base_model.pooler.dense, merged.classifier = head.dense, head.out_proj
+    try:
+        merged.save_pretrained(folder)
+        base.tokenizer.pretrained.save_pretrained(folder)
+    except OSError as error:
+        raise BabelscopeError(
+            f"Cannot write to {folder} ({first_line(error)}). Free some space, or choose another."
+        ) from error

@@ -1,0 +1,99 @@
+"""The model while it learns: frozen pretrained weights, low-rank updates and a head."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from peft import LoraConfig, inject_adapter_in_model
+from peft.tuners.lora import LoraLayer
+from torch import Tensor, nn
+
+from ..errors import BabelscopeError
+from ..model.adapter import HEAD_PREFIX, Adapter, Head
+from ..model.forward import PACKED_TYPES, final_bos
+from ..model.packing import pack
+from ..model.tokens import TokenIds
+
+_ALPHA = 32  # LoRA scales its update by alpha / rank, so one learning rate suits every rank
+
+
+class Network(nn.Module):
+    def __init__(self, backbone: Any, rank: int, layers: int) -> None:
+        super().__init__()
+        if backbone.config.model_type not in PACKED_TYPES:
+            raise BabelscopeError(
+                f"Cannot fine-tune a model of type {backbone.config.model_type}. "
+                f"Start from one of these types: {', '.join(sorted(PACKED_TYPES))}."
+            )
+        self.rank, self.layers = rank, min(layers, len(backbone.encoder.layer))
+        self.backbone = backbone
+        learning = set(backbone.encoder.layer[-self.layers :].modules())
+        targets = [
+            name
+            for name, module in backbone.named_modules()
+            if isinstance(module, nn.Linear) and module in learning
+        ]
+        inject_adapter_in_model(
+            LoraConfig(r=rank, lora_alpha=_ALPHA, target_modules=targets), backbone
+        )
+        self.head = Head(backbone.config.hidden_size)
+        # Untuned, XLM-R's BOS is 40 parts constant to one part message, and a head that reads it
+        # raw learns nothing for hundreds of steps. So each batch is standardised. Dropout stays
+        # off for the same reason: its noise on the constant would drown the message.
+        self._standardises = True
+
+    @property
+    def device(self) -> torch.device:
+        return self.head.dense.weight.device
+
+    def bos(self, sequences: Sequence[TokenIds]) -> Tensor:
+        return final_bos(self.backbone, pack(sequences, self.device))
+
+    def forward(self, sequences: Sequence[TokenIds], bfloat16: bool = False) -> Tensor:
+        """One logit for each sequence of a training batch."""
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=bfloat16):
+            bos = self.bos(sequences).float()
+        if self._standardises:
+            mean, spread = _moments(bos)
+            bos = (bos - mean) / spread
+        logits: Tensor = self.head(bos)
+        return logits[:, 0]
+
+    @torch.no_grad()
+    def settled_head(self, typical_bos: Tensor) -> Head:
+        """The head for single messages: the moments of typical ones stand in for a batch's."""
+        head = copy.deepcopy(self.head).requires_grad_(False)
+        if self._standardises:
+            mean, spread = _moments(typical_bos)
+            head.dense.weight.div_(spread)
+            head.dense.bias.sub_(head.dense.weight @ mean)
+        return head
+
+    def learned(self, head: Head) -> dict[str, Tensor]:
+        """What an adapter file holds."""
+        slots = self._slots(head).items()
+        return {name: value.detach().cpu() * scale for name, (value, scale) in slots}
+
+    def go_on_from(self, adapter: Adapter) -> None:
+        self._standardises = False  # its head has settled already
+        with torch.no_grad():
+            for name, (value, scale) in self._slots(self.head).items():
+                value.copy_(adapter.tensors[name] / scale)
+
+    def _slots(self, head: Head) -> dict[str, tuple[Tensor, float]]:
+        """Each trainable tensor, with the factor that it is stored times."""
+        slots: dict[str, tuple[Tensor, float]] = {
+            HEAD_PREFIX + name: (value, 1.0) for name, value in head.named_parameters()
+        }
+        for name, module in self.backbone.named_modules():
+            if isinstance(module, LoraLayer):
+                slots[f"{name}.lora_A"] = module.lora_A.get_parameter("default.weight"), 1.0
+                up = module.lora_B.get_parameter("default.weight")
+                slots[f"{name}.lora_B"] = up, module.scaling["default"]
+        return slots
+
+
+def _moments(vectors: Tensor) -> tuple[Tensor, Tensor]:
+    variance, mean = torch.var_mean(vectors, dim=0, correction=0)
+    return mean, (variance + 1e-5).sqrt()

@@ -1,0 +1,37 @@
+"""What decides a training run, apart from its examples."""
+
+from dataclasses import dataclass, fields
+
+from ..errors import BabelscopeError
+from ..model.names import BASE_MODEL
+from ..settings import MAX_SEED
+
+
+@dataclass(frozen=True)
+class TrainingSettings:
+    model: str = BASE_MODEL
+    """An encoder to start from, or a detector to go on from, which keeps its rank and layers."""
+    seed: int = 0
+    epochs: int = 3
+    batch_size: int = 16
+    learning_rate: float = 5e-4
+    rank: int = 16
+    layers: int = 9
+    """How many blocks learn, counted from the top."""
+    max_tokens: int = 128
+    held_out: float = 0.15
+    """The share of rows kept for validation, calibration and the threshold."""
+    bfloat16: bool = False
+    """Learn in mixed precision, which is faster where the processor has bfloat16 instructions."""
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if field.name not in ("model", "seed", "bfloat16") and not value > 0:
+                raise BabelscopeError(f"{field.name} is {value}. Make it greater than 0.")
+        if not 0 <= self.seed <= MAX_SEED:
+            raise BabelscopeError(f"seed is {self.seed}. Choose from 0 to {MAX_SEED}.")
+        if self.batch_size < 4:
+            raise BabelscopeError(f"batch_size is {self.batch_size}. Make it at least 4.")
+        if self.held_out > 0.5:
+            raise BabelscopeError(f"held_out is {self.held_out}. Make it at most 0.5.")

@@ -1,0 +1,1 @@
+"""The app: a folder for each page, and the widgets that they share."""

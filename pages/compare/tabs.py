@@ -1,0 +1,72 @@
+"""The ways of looking at a comparison. Only the open tab is computed."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from babelscope.core import Encoder
+from babelscope.core.compare import charts
+from babelscope.core.compare.compute import Comparison, align, table_of
+from babelscope.core.model.views import View
+from babelscope.pages.widgets import display, jobs
+from babelscope.pages.widgets.chart import show_chart
+
+
+def show_tabs(comparisons: Sequence[Comparison], pooling: str, view: View, anchor: int) -> None:
+    by_layer, matrix, tokens, table = st.tabs(
+        ["By layer", "All pairs", "Token by token", "Table"], key="compare_tab", bind="query-params"
+    )
+    if by_layer.open:
+        with by_layer:
+            show_chart(
+                charts.cosine_by_layer(comparisons, pooling, anchor, view),
+                "cosine-by-layer",
+                "How alike the sentences are, layer by layer",
+            )
+            st.caption(
+                "All sentences have much in common, so even unrelated ones get a high raw cosine. "
+                "Judge a line by how far it stands above the grey band, or use the centred cosine."
+            )
+            display.terms("cosine", "centred", "vector", "layer", "unrelated pairs")
+    elif matrix.open:
+        with matrix:
+            show_chart(
+                charts.cosine_matrices(comparisons[0], view),
+                "cosine-matrix",
+                "How alike each pair of sentences is",
+            )
+            display.terms("cosine", "centred", "vector", "layer")
+    elif tokens.open:
+        with tokens:
+            _alignment(comparisons[0], view.layer, anchor)
+    else:
+        with table:
+            display.table(
+                table_of(comparisons),
+                "comparison",
+                digits=7,
+                languages=["language_a", "language_b"],
+                shares=["standing", "centred_standing"],
+            )
+            display.terms("cosine", "centred", "standing", "unrelated pairs")
+
+
+def _alignment(comparison: Comparison, layer: int, anchor: int) -> None:
+    texts, encoder = comparison.texts, Encoder.load(comparison.model)
+    other = st.selectbox(
+        f"Align sentence {anchor + 1} with",
+        [row for row in range(len(texts)) if row != anchor],
+        format_func=lambda row: f"Sentence {anchor + 1} against {row + 1} · {texts[row][:80]}",
+        label_visibility="collapsed",
+    )
+    pair, limit = (texts[anchor], texts[other]), comparison.max_tokens
+    states = jobs.required(
+        "tokens",
+        (encoder.fingerprint, pair, limit),
+        lambda _: [encoder.token_states(text, max_tokens=limit) for text in pair],
+    )
+    show_chart(
+        charts.token_alignment(*align(states, layer)), "token-alignment", "Which tokens match"
+    )
+    st.caption(f"Layer {layer}. A dot marks two tokens that are each other's best match.")
+    display.terms("token", "layer", "cosine", "centred")

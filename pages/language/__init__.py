@@ -1,0 +1,1 @@
+"""The Language detection page."""

@@ -1,0 +1,97 @@
+"""A probe for language on each layer of the chosen model."""
+
+import streamlit as st
+
+from babelscope.core.language import probe_charts as charts
+from babelscope.core.language.layer_probes import FEWEST_SENTENCES, ProbePlan, probe_layers
+from babelscope.core.language.text import probe_headline
+from babelscope.pages.widgets import corpus, display, jobs, model
+from babelscope.pages.widgets.chart import show_chart
+
+_MOST_SENTENCES = 1000
+
+
+def show() -> None:
+    with st.sidebar:
+        name = model.model_picker()
+        plan = _plan()
+    if plan is None:
+        display.ask_in_sidebar("Upload sentences and their languages in the sidebar.")
+    [encoder] = model.load_encoders(name)
+    result = jobs.required(
+        "language-probe",
+        (encoder.name, encoder.fingerprint, plan),
+        lambda progress: probe_layers(encoder, plan, progress),
+    )
+    display.answer(probe_headline(result))
+    with st.container(horizontal=True, gap="large", vertical_alignment="center"):
+        view = model.layer_picker(list(result.probes), result.best_view(), "probe_layer")
+        kept = st.select_slider(
+            "Dimensions kept",
+            result.dimensions,
+            value=result.enough_dimensions(result.best_view()),
+            help=display.explained(
+                "dimension", then="The probe sees only those in which sentences differ most."
+            ),
+            key="probe_dimensions",
+            bind="query-params",
+        )
+    curves, confusions = st.columns([5, 3])
+    with curves:
+        show_chart(
+            charts.accuracy_curves(result, view, kept),
+            "probe-accuracy",
+            "How well each layer tells the language",
+        )
+    with confusions:
+        show_chart(
+            charts.confusion_matrix(result, view, kept),
+            "probe-confusions",
+            "Which languages are mistaken for which",
+        )
+    method = (
+        f"Each probe is fitted on {result.fitted_on:,} texts and scored on "
+        f"{result.held_out:,} others. Bands are 95% intervals. The matrix is for the chosen layer "
+        "and dimensions."
+    )
+    display.terms("probe", "layer", "dimension", "95% interval")
+    display.notes([method, *result.notes])
+    with st.expander("Table"):
+        display.table(result.table(), "language-probe")
+
+
+def _plan() -> ProbePlan | None:
+    name = st.selectbox(
+        "Corpus",
+        corpus.CORPUS_CHOICES,
+        help=corpus.CORPUS_HELP,
+        key="probe_corpus",
+        bind="query-params",
+    )
+    if not (chosen := corpus.chosen_corpora([name])):
+        return None
+    [source] = chosen
+    languages = corpus.languages_picker(
+        "Languages", source.languages, source.usual_languages(), "probe_languages"
+    )
+    length = st.segmented_control(
+        "Texts",
+        ["sentences", "two words"],
+        default="sentences",
+        required=True,
+        help="Whole sentences are easy for most layers. Two words of each set them apart.",
+        key="probe_texts",
+        bind="query-params",
+    )
+    with st.expander("More settings"):
+        sentences = st.number_input(
+            "Texts in each language",
+            FEWEST_SENTENCES,
+            _MOST_SENTENCES,
+            ProbePlan.sentences,
+            step=30,
+            key="probe_sentences",
+            bind="query-params",
+        )
+        pooling, seed = model.pooling_picker(), corpus.seed_picker()
+    return ProbePlan(source, tuple(languages), sentences, length == "two words", pooling, seed)

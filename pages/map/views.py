@@ -1,0 +1,167 @@
+"""The map, its film, and its curves by layer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from babelscope.core.maps import text
+from babelscope.core.maps.charts import map_figure
+from babelscope.core.maps.colours import Colouring, by_language, colour_by
+from babelscope.core.maps.drawing import LanguageMap, draw_map
+from babelscope.core.maps.html_page import map_page, offline_page
+from babelscope.core.maps.layer_charts import film_figure, trade_off_figure
+from babelscope.core.maps.layers import play_layers, trade_off
+from babelscope.core.maps.plan import MapPlan
+from babelscope.core.maps.projection import METHODS
+from babelscope.core.maps.tables import with_details, with_typed
+from babelscope.core.maps.typed import Dropped, drop_in
+from babelscope.pages.map import memory
+from babelscope.pages.map import panel as map_panel
+from babelscope.pages.map.chart import show_map
+from babelscope.pages.widgets import display
+from babelscope.pages.widgets.chart import show_chart
+from babelscope.pages.widgets.downloads import download_button
+
+_HEIGHT = 430
+_TERMS = "layer", "vector", "neighbours"
+_FADED = "<style>.st-key-language-map, .st-key-map-trust {opacity: 0.35}</style>"
+
+
+@dataclass(frozen=True)
+class _Scene:
+    drawn: LanguageMap
+    colouring: Colouring
+    dropped: tuple[Dropped, ...]
+
+
+def still(plan: MapPlan, weights: str, colour: str, join: bool) -> None:
+    top = st.container()
+    picture, panel = st.columns([7, 3], gap="medium")
+    with panel:
+        typed, words = map_panel.typed_sentences(), map_panel.search_words()
+    with top:
+        scene = _scene(plan, weights, colour, typed)
+    if scene is None:
+        return
+    drawn, chosen = scene.drawn, None
+    found = drawn.search(words) if words else None
+    if found is not None:
+        with panel:
+            chosen = map_panel.match_picker(drawn, found)
+    look: dict[str, Any] = {"colouring": scene.colouring, "join": join, "dropped": scene.dropped}
+    figure = memory.kept(
+        drawn.plan,
+        (drawn, scene.colouring.by, scene.dropped, join, words, chosen),
+        lambda: map_figure(drawn, _HEIGHT, found=found, chosen=chosen, **look),
+    )
+    with picture:
+        selected = show_map(figure)
+    table = with_details(drawn, scene.colouring, join=join)
+    trust = st.container()
+    with panel:
+        if len(selected) > 1:
+            map_panel.show_selection(table.iloc[selected])
+        elif selected or chosen is not None:
+            map_panel.show_point(drawn, [*selected, chosen or 0][0], quote=bool(selected))
+        elif scene.dropped:
+            map_panel.show_typed(drawn, scene.dropped)
+        else:
+            map_panel.show_hint(drawn.plan.dimensions == 2)
+            trust = panel  # in sight on a projector, while there is room
+    with trust.container(key="map-trust"):
+        st.caption(
+            f"**How far to trust it**  \n{text.trust_line(drawn)} The sizes of clusters and "
+            "the gaps between them mean little."
+        )
+    alone = ["No two sentences here are translations."] * (join and not drawn.translations)
+    display.terms(*_TERMS, "shuffled", *dict.fromkeys(["PCA", METHODS[drawn.projection.method]]))
+    display.notes([*drawn.notes, *scene.colouring.notes, *alone])
+    _exports(
+        lambda: with_typed(table, scene.dropped),
+        lambda: map_page(drawn, map_figure(drawn, **look), scene.colouring),
+        "language-map",
+    )
+
+
+def film(plan: MapPlan, weights: str, colour: str, join: bool) -> None:
+    played = memory.finished("map", plan, ("film", weights), partial(play_layers, plan))
+    if played is None:
+        return
+    colouring = _colouring(colour, played.sentences, played.plan, weights)
+    headline, notes = text.film_headline(played), [*played.notes, *colouring.notes]
+    figure = memory.kept(
+        plan,
+        (played, colouring.by, join),
+        lambda: film_figure(played, _HEIGHT - 10, colouring=colouring, join=join),
+    )
+    display.answer(headline)
+    show_chart(figure, "language-film", "The language map, layer by layer")
+    st.caption("Each layer's map grows out of the one before, so that points glide.")
+    display.terms(*_TERMS, "shuffled", "trustworthiness")
+    display.notes(notes)
+    _exports(
+        lambda: with_details(played, colouring, join=join),
+        lambda: offline_page(figure, headline, plan, notes),
+        "language-map-layers",
+    )
+
+
+def curves(plan: MapPlan, weights: str) -> None:
+    # These need no projection, so its settings are kept out of the job's key.
+    plan = replace(plan, method="pca", dimensions=2, perplexity=MapPlan.perplexity)
+    measured = memory.finished("map", plan, ("curves", weights), partial(trade_off, plan))
+    if measured is None:
+        return
+    headline, figure = text.trade_off_headline(measured), trade_off_figure(measured, 380)
+    display.answer(headline)
+    show_chart(figure, "language-and-retrieval", "Language against meaning, layer by layer")
+    display.terms(*_TERMS, "guessing")
+    display.notes(measured.notes)
+    _exports(
+        lambda: measured.table,
+        lambda: offline_page(figure, headline, plan, measured.notes),
+        "language-and-retrieval",
+    )
+
+
+def _scene(plan: MapPlan, weights: str, colour: str, typed: dict[str, str | None]) -> _Scene | None:
+    """Until the map is ready the one before it stays, faded, so that the screen is never blank."""
+    drawn = memory.finished("map", plan, ("still", weights), partial(draw_map, plan))
+    if drawn is None:
+        st.html(_FADED)
+        earlier: _Scene | None = st.session_state.get("map_scene")
+        return earlier
+    colouring = _colouring(colour, drawn.sentences, plan, weights)
+    dropped: list[Dropped] = []
+    if typed:
+        key, work = (weights, *typed.items()), partial(drop_in, drawn, typed)
+        dropped = memory.finished("map-typed", plan, key, work) or []
+    if dropped:
+        display.answer(text.dropped_headline(drawn, dropped[-1]))
+    else:
+        display.answer(text.map_headline(drawn, colouring))
+    scene = st.session_state["map_scene"] = _Scene(drawn, colouring, tuple(dropped))
+    return scene
+
+
+def _colouring(colour: str, sentences: pd.DataFrame, plan: MapPlan, weights: str) -> Colouring:
+    """By language for as long as the one asked for is not ready."""
+    work = partial(colour_by, colour, sentences, plan)
+    if colour != "toxicity":  # the only one that runs a model
+        return work()
+    # Colours follow the sentences, wherever in the model these are mapped.
+    anywhere = replace(plan, layer=0, pooling=MapPlan.pooling, remove_language=False)
+    return memory.finished("map-colours", anywhere, weights, work) or by_language(sentences)
+
+
+def _exports(table: Callable[[], pd.DataFrame], page: Callable[[], str], name: str) -> None:
+    about = "One file that opens without a network or Babelscope."
+    download_button("Download HTML", page, f"{name}.html", help=about)
+    fold = st.expander("Table", key="map_table", on_change="rerun")
+    if fold.open:
+        with fold:
+            display.table(table(), name, languages=["language"])

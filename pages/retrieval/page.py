@@ -1,0 +1,82 @@
+from dataclasses import replace
+
+import streamlit as st
+
+from babelscope.core.model.views import along
+from babelscope.core.retrieval.compute import run_retrieval
+from babelscope.core.retrieval.corrections import CORRECTIONS
+from babelscope.core.retrieval.plan import USUAL_NEGATIVES
+from babelscope.core.retrieval.results import for_views
+from babelscope.core.retrieval.text import retrieval_headline
+from babelscope.pages.retrieval.setup import UnfinishedError, draft_plan, offer_run
+from babelscope.pages.retrieval.tabs import show_tabs
+from babelscope.pages.widgets import display, jobs, model
+
+display.heading("Retrieval", "Can a layer pick a sentence's translation out of wrong candidates?")
+
+try:
+    with st.sidebar:
+        draft, article = draft_plan()
+except UnfinishedError as unfinished:
+    display.ask_in_sidebar(str(unfinished))
+
+# A run goes on while its successor is being set up. Only the first one starts unasked.
+if not article:
+    st.session_state.setdefault("retrieval_plan", draft)
+# What comes and goes has a fixed place, so that nothing below is drawn afresh under a click.
+offer, controls, status = (
+    st.container(),
+    st.container(horizontal=True, gap="medium"),
+    st.container(),
+)
+if draft != st.session_state.get("retrieval_plan"):
+    with offer:
+        offer_run(draft, article)
+if "retrieval_plan" not in st.session_state:
+    st.stop()
+
+corrections = controls.pills(
+    "Corrections",
+    CORRECTIONS,
+    selection_mode="multi",
+    help=display.explained(*CORRECTIONS),
+    key="corrections",
+    bind="query-params",
+)
+plan = replace(st.session_state["retrieval_plan"], corrections=tuple(sorted(corrections)))
+with status:
+    encoders = model.load_encoders(*plan.models)
+    weights = tuple(encoder.fingerprint for encoder in encoders)
+    run = jobs.latest("retrieval", (plan, weights), lambda progress: run_retrieval(plan, progress))
+if run is None:
+    st.stop()
+
+with controls:
+    pooling = plan.poolings[0] if plan.poolings else model.pooling_picker()
+    candidates = st.segmented_control(
+        "Wrong candidates from",
+        ["target", "both"],
+        default="target",
+        required=True,
+        help=display.explained(
+            "wrong candidates",
+            "query",
+            then="**target** takes N in the translation's language, the article's first "
+            "experiment. **both** adds N in the query's own language, its second.",
+        ),
+        key="candidates",
+        bind="query-params",
+    )
+    negatives = min(USUAL_NEGATIVES, run.most_negatives)
+    if run.most_negatives > 1:
+        negatives = st.slider(
+            "How many (N)", 1, run.most_negatives, negatives, key="negatives", bind="query-params"
+        )
+
+mixed, views = candidates == "both", along(run.views, pooling)
+table = run.table([negatives], mixed)
+display.answer(retrieval_headline(for_views(table, views)))
+show_tabs(run, table, views, negatives, mixed)
+if run.skipped:
+    st.warning("  \n".join(map(display.literal, run.skipped)))
+display.notes([run.describe(), *run.notes])

@@ -1,0 +1,112 @@
+"""The sidebar that puts a retrieval plan together."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from babelscope.core.corpora.catalog import Corpus, OwnFile
+from babelscope.core.errors import BabelscopeError
+from babelscope.core.languages import UNDETERMINED, Pair, language_name
+from babelscope.core.model.names import BASE_MODEL
+from babelscope.core.retrieval.plan import ARTICLE, RetrievalPlan
+from babelscope.pages.widgets import corpus, display, jobs, model
+
+_FIRST_SAMPLES = 100  # a first picture within seconds on two cores
+
+
+class UnfinishedError(BabelscopeError):
+    """The user is still choosing, and has made no mistake."""
+
+
+def draft_plan() -> tuple[RetrievalPlan, bool]:
+    """The plan as the widgets stand, and whether it is the article's."""
+    article = st.toggle(
+        "As in the article",
+        help="TED and Books; English to French, Portuguese, Dutch, Italian and Russian; 2,500 "
+        "pairs each; BOS of the last five layers and the pooled output.",
+        key="article",
+        bind="query-params",
+    )
+    left, right = st.columns(2)
+    with left:
+        first = model.model_picker()
+    with right:
+        second = model.second_model_picker("versus", default=BASE_MODEL)
+    if article:
+        corpus.chosen_corpora([each.name for each in ARTICLE.corpora])
+    plan = ARTICLE if article else _own_plan()
+    with st.expander("More settings"):
+        max_tokens, seed = model.token_limit_picker(), corpus.seed_picker()
+    models = tuple(dict.fromkeys(filter(None, (first, second))))
+    return replace(plan, models=models, max_tokens=max_tokens, seed=seed), article
+
+
+def offer_run(draft: RetrievalPlan, article: bool) -> None:
+    """Says what the draft would cost, and makes it the session's plan at a click."""
+    start: dict[str, object] = {"retrieval_plan": draft}
+    if article:
+        start["corrections"] = []  # the article ran without any
+    below = "; the results below are the last run's" * ("retrieval_plan" in st.session_state)
+    cost, action = st.container(border=True).columns([8, 1], vertical_alignment="center")
+    with cost:
+        if forecast := jobs.finished("forecast", draft, draft.forecast):
+            st.markdown(f"**These settings have not run yet**{below}. {forecast}")
+    action.button(
+        "Run", type="primary", width="stretch", on_click=st.session_state.update, args=[start]
+    )
+
+
+def _own_plan() -> RetrievalPlan:
+    names = st.multiselect(
+        "Corpora",
+        corpus.CORPUS_CHOICES,
+        default="starter",
+        help=corpus.CORPUS_HELP,
+        key="corpora",
+        bind="query-params",
+    )
+    corpora = corpus.chosen_corpora(names)
+    if not corpora:
+        raise UnfinishedError(
+            "Choose a corpus in the sidebar, or upload one and check its columns."
+        )
+    for each in corpora:
+        if isinstance(each, OwnFile):
+            each.require_translations()
+    pairs = _pairs(corpora)
+    samples = st.number_input(
+        "Sentence pairs for each",
+        2,
+        value=_FIRST_SAMPLES,
+        step=100,
+        key="samples",
+        bind="query-params",
+    )
+    return RetrievalPlan(
+        corpora=corpora, pairs=pairs, samples=samples, mixed=True, precision="float64"
+    )
+
+
+def _pairs(corpora: tuple[Corpus, ...]) -> tuple[Pair, ...]:
+    codes = list(dict.fromkeys(code for each in corpora for code in each.languages))
+    codes = [code for code in codes if code != UNDETERMINED]
+    usual = [code for code in corpora[0].usual_languages() if code != UNDETERMINED]
+    left, right = st.columns(2)
+    pivot = left.selectbox(
+        "Language", codes, codes.index(usual[0]), language_name, key="pivot", bind="query-params"
+    )
+    direction = right.selectbox(
+        "Its role",
+        ["query", "target", "both"],
+        help=display.explained("query", then="A **target** is the translation to be found."),
+        key="direction",
+        bind="query-params",
+    )
+    partners = [code for code in codes if any(c.has_pair((pivot, code)) for c in corpora)]
+    chosen = corpus.languages_picker(
+        "Paired with", partners, [code for code in usual if code in partners], "partners"
+    )
+    if not chosen:
+        raise UnfinishedError("There is no language pair yet. Choose a language to pair with.")
+    asking = [(pivot, code) for code in chosen if direction != "target"]
+    return (*asking, *((code, pivot) for code in chosen if direction != "query"))

@@ -1,0 +1,139 @@
+"""The ways of looking at a retrieval run. Only the open tab is computed."""
+
+import math
+import shlex
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from babelscope.core.corpora.catalog import OwnFile
+from babelscope.core.languages import language_name
+from babelscope.core.model.names import model_titles
+from babelscope.core.model.views import View
+from babelscope.core.retrieval import charts
+from babelscope.core.retrieval.results import RetrievalRun, for_views, peaks
+from babelscope.pages.widgets import display, model
+from babelscope.pages.widgets.chart import show_chart
+
+_SHARES = (
+    "accuracy",
+    "chance",
+    "accuracy_low",
+    "accuracy_high",
+    "misses_in_source",
+    "misses_in_target",
+)
+_LOOKS = {
+    "negatives": st.column_config.NumberColumn("N"),
+    "mrr": st.column_config.NumberColumn("MRR", format="%.3f"),
+}
+
+
+def show_tabs(
+    run: RetrievalRun, table: pd.DataFrame, views: list[View], negatives: int, mixed: bool
+) -> None:
+    rows = for_views(table, views)
+    by_layer, by_pair, by_n, by_language, misses, export = st.tabs(
+        ["By layer", "By pair", "By N", "Language of misses", "Misses", "Table"],
+        key="retrieval_tab",
+        bind="query-params",
+    )
+    if by_layer.open:
+        with by_layer:
+            show_chart(
+                charts.accuracy_by_layer(rows),
+                "accuracy-by-layer",
+                "How often each layer finds the translation",
+            )
+            st.caption("The mean over the language pairs. A band is a typical pair's 95% interval.")
+            display.terms("layer", "wrong candidates", "guessing", "95% interval")
+    elif by_pair.open:
+        with by_pair:
+            show_chart(
+                charts.accuracy_by_pair(rows),
+                "accuracy-by-pair",
+                "How often the translation is found, by language pair",
+            )
+            display.terms("layer", "wrong candidates")
+    elif by_n.open:
+        with by_n:
+            view = model.layer_picker(views, peaks(rows)[0].view, "retrieval_layer")
+            show_chart(
+                charts.accuracy_by_negatives(run.by_negatives(view, mixed)),
+                "accuracy-by-n",
+                "How often the translation is found as wrong candidates are added",
+            )
+            display.terms("wrong candidates", "guessing", "95% interval")
+    elif by_language.open:
+        with by_language:
+            both = for_views(run.table([negatives], mixed=True), views)
+            show_chart(
+                charts.misses_by_language(both),
+                "misses-by-language",
+                "Which language the wrong picks are in",
+            )
+            st.caption(
+                f"Always with {negatives:,} wrong candidates from each language. If language "
+                "played no part, each bar would split at its mark."
+            )
+            display.terms("query", "wrong candidates")
+    elif misses.open:
+        with misses:
+            _misses(run, views, peaks(rows)[0].view, mixed)
+    else:
+        with export:
+            display.table(
+                table, "retrieval", languages=["source", "target"], shares=_SHARES, looks=_LOOKS
+            )
+            st.caption("This command gives the same table:")
+            st.code(_command(run, negatives, mixed), "bash", wrap_lines=True)
+            display.terms("wrong candidates", "guessing", "95% interval", "MRR")
+
+
+def _command(run: RetrievalRun, negatives: int, mixed: bool) -> str:
+    command = run.plan.command(negatives, mixed)
+    for corpus in run.plan.corpora:
+        if isinstance(corpus, OwnFile) and corpus.columns:
+            roles = ",".join(map("=".join, corpus.columns.items()))
+            command += f" {shlex.quote(f'--columns={roles}')}"
+    return command
+
+
+def _misses(run: RetrievalRun, views: list[View], best: View, mixed: bool) -> None:
+    left, right = st.columns(2, gap="medium")
+    with right:
+        view = model.layer_picker(views, best, "retrieval_layer")
+    titles = model_titles(run.plan.models)
+    choices = {
+        f"{titles[ranked.model]} · {ranked.sample.label}": ranked
+        for ranked in run.pairs
+        if view in ranked.rankings
+    }
+    ranked = choices[left.selectbox("Model and pair", choices, key="missed_pair")]
+    misses = ranked.misses(view, mixed)
+    st.caption(
+        f"Against the whole pool, {len(misses):,} of {len(ranked.sample.sources):,} translations "
+        "do not come first. The worst ranked lead."
+    )
+    named = misses.assign(winner_language=misses["winner_language"].map(language_name))
+    display.table(named, "misses", wrap=True, looks=_misses_looks(misses, mixed))
+    display.terms("query", "cosine")
+
+
+def _misses_looks(misses: pd.DataFrame, mixed: bool) -> dict[str, Any]:
+    # Enough decimals to tell the two scores apart: BOS cosines differ only from the fifth on.
+    gap = (misses["winner_score"] - misses["translation_score"]).median()
+    decimals = min(8, max(3, 1 - math.floor(math.log10(gap)))) if gap > 0 else 3
+    sentence = partial(st.column_config.TextColumn, width=195 if mixed else 220)
+    score = partial(st.column_config.NumberColumn, format=f"%.{decimals}f")
+    return {
+        "query": sentence("Query"),
+        "translation": sentence("Its translation"),
+        "winner": sentence("Chosen instead"),
+        "winner_language": st.column_config.TextColumn("Chosen in") if mixed else None,
+        "translation_score": score("Right", help="The translation's score."),
+        "winner_score": score("Chosen", help="The score of the sentence chosen instead."),
+        "rank": st.column_config.NumberColumn("Rank", help="The translation's place in the pool."),
+    }

@@ -1,0 +1,229 @@
+"""Maps from text to table and page, on a tiny model."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from babelscope.core import BabelscopeError, Encoder
+from babelscope.core.corpora.aligned import Aligned
+from babelscope.core.corpora.catalog import CORPORA, Tatoeba, starter_sentences
+from babelscope.core.corpora.families import OTHER, family_of
+from babelscope.core.corpora.own_files import open_corpus
+from babelscope.core.maps import drawing, vectors
+from babelscope.core.maps.charts import map_figure
+from babelscope.core.maps.colours import colour_by
+from babelscope.core.maps.drawing import draw_map
+from babelscope.core.maps.html_page import map_page
+from babelscope.core.maps.labels import with_languages
+from babelscope.core.maps.layer_charts import film_figure
+from babelscope.core.maps.layers import play_layers, trade_off
+from babelscope.core.maps.plan import MapPlan, languages_of, usual_languages
+from babelscope.core.maps.sample import sample_sentences
+from babelscope.core.maps.text import dropped_headline, map_headline, trust_line
+from babelscope.core.maps.typed import drop_in
+from babelscope.core.model import cache as embeddings
+from babelscope.core.progress import silent
+
+STARTER = CORPORA["starter"]
+
+
+@pytest.fixture
+def plan(tiny):
+    return MapPlan(
+        corpus=STARTER, languages=("en", "fr", "ru"), model=tiny, samples=12, method="pca"
+    )
+
+
+@pytest.fixture
+def own(tmp_path):
+    def corpus(**columns):
+        pd.DataFrame(columns).to_csv(tmp_path / "mine.csv", index=False)
+        return open_corpus(str(tmp_path / "mine.csv"))
+
+    return corpus
+
+
+def stored(cache):
+    return sorted(cache.rglob("*.safetensors"))
+
+
+def test_samples_are_translations_unless_asked_otherwise_and_only_ever_grow(plan):
+    same, _ = sample_sentences(plan, silent)
+    assert set(same["translation_id"].value_counts()) == {3}
+    different, _ = sample_sentences(replace(plan, parallel=False), silent)
+    assert different["translation_id"].nunique() > 24
+    larger, _ = sample_sentences(replace(plan, samples=20), silent)
+    assert set(same["text"]) < set(larger["text"])
+
+
+def test_pooled_corpora_share_the_sample_and_make_up_for_each_other(plan, own):
+    mine = own(en=["one apple", "two pears"], fr=["une pomme", "deux poires"])
+    sentences, notes = sample_sentences(replace(plan, pooled_with=(mine,)), silent)
+    counts = pd.crosstab(sentences["corpus"], sentences["language"])
+    assert counts.loc["starter"].tolist() == [10, 10, 12]
+    assert "mine.csv has no Russian." in notes
+    assert sentences.groupby("translation_id")["corpus"].nunique().max() == 1
+    with pytest.raises(BabelscopeError, match="has no Swahili"):
+        sample_sentences(replace(plan, pooled_with=(mine,), languages=("en", "sw")), silent)
+
+
+def test_a_file_keeps_its_commonest_languages_and_is_told_what_is_left_out(plan, own):
+    codes = [*STARTER.languages, *["sv"] * 20]
+    mine = own(text=[f"sentence {n}" for n in range(len(codes))], language=codes)
+    usual = usual_languages([mine])
+    assert (len(usual), "sv" in usual) == (16, True)
+    _, notes = sample_sentences(replace(plan, corpus=mine, languages=usual), silent)
+    assert "Left out of mine.csv: Korean." in notes[-2]
+    assert "27 of the 35 sentences" in notes[-1]
+    everything = replace(plan, corpus=mine, languages=mine.languages, samples=20)
+    assert not any("(--" in note for note in sample_sentences(everything, silent)[1])
+
+
+def test_a_corpus_paired_with_english_says_when_it_lacks_the_same_sentences(plan, monkeypatch):
+    table = starter_sentences()
+    monkeypatch.setattr(Tatoeba, "_read", lambda _, codes, __: Aligned(table[list(codes)]))
+    plan = replace(plan, corpus=CORPORA["tatoeba"])
+    assert "few translations" in sample_sentences(plan, silent)[1][0]
+    for quiet in (replace(plan, languages=("en", "fr")), replace(plan, parallel=False)):
+        assert not sample_sentences(quiet, silent)[1]
+
+
+def test_headlines_claim_no_more_than_the_map_can_show(plan):
+    assert "of a possible 20%" in map_headline(draw_map(replace(plan, languages=("en", "fr"))))
+    point = draw_map(replace(plan, pooling="bos", layer=0))
+    [dropped] = drop_in(point, {"Bonjour": "fr"})
+    assert "fall on one point" in dropped_headline(point, dropped)
+
+
+def test_search_folds_case_but_keeps_syllables_whole(plan, own):
+    texts = ["나는", "날씨", "かさ", "がっこう", "Işık", "Straße"]
+    drawn = draw_map(replace(plan, corpus=own(en=texts), languages=("en",)))
+    for words, text in {"나": "나는", "か": "かさ", "IŞIK": "Işık", "strasse": "Straße"}.items():
+        assert drawn.sentences["text"].iloc[drawn.search(words)].tolist() == [text]
+
+
+def test_a_built_in_map_outlives_the_process_and_typed_text_is_never_stored(
+    plan, cache, monkeypatch
+):
+    drawn = draw_map(plan)
+    embeddings._cache_for.cache_clear()
+    monkeypatch.setattr(drawing, "isolated", None)
+    again = draw_map(plan)
+    pd.testing.assert_frame_equal(again.points, drawn.points)
+    assert (again.notes, trust_line(again)) == (drawn.notes, trust_line(drawn))
+
+    files, twin = stored(cache), drawn.sentences.iloc[15]
+    copy, _ = drop_in(drawn, {twin["text"]: twin["language"], "a secret": "en"})
+    np.testing.assert_allclose(copy.position, drawn.projection.coordinates[15], atol=1e-3)
+    assert copy.neighbours.index[0] == 15
+    assert stored(cache) == files
+
+
+def test_neighbours_come_from_the_full_vectors_and_search_ignores_accents(plan, own, cache):
+    texts = ["Un CAFÉ (noir)", "du thé", "un verre d'eau", "</script> $a$ %{x} <b>hi</b>"]
+    drawn = draw_map(replace(plan, corpus=own(fr=texts), languages=("fr",)))
+    assert not any("maps" in path.parent.name for path in stored(cache))
+    assert drawn.search("cafe (").tolist() == [0]
+    vectors = Encoder.load(plan.model).embed(texts)[:, 1]
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    expected = pd.Series(vectors @ vectors[1]).drop(1).sort_values(ascending=False)
+    assert drawn.neighbours(1).index.tolist() == expected.index.tolist()
+    np.testing.assert_allclose(drawn.neighbours(1)["cosine"], expected, atol=1e-5)
+
+    figure = map_figure(drawn, join=True, found=drawn.search("hi"), chosen=3)
+    assert (figure.data[2].customdata[0], figure.data[1].customdata[1]) == (3, 1)
+    assert "<b>hi" not in figure.to_json()
+    assert "</script> $a$" not in map_page(drawn, figure)
+
+
+def test_one_sentence_many_times_is_one_explained_point(plan, own):
+    drawn = draw_map(
+        replace(plan, corpus=own(en=["the same"] * 100), languages=("en",), samples=100)
+    )
+    assert "all 100 sentences fall on one point" in map_headline(drawn)
+    assert "same vector" in drawn.notes[-1]
+    assert not map_figure(drawn).layout.annotations
+
+
+def test_a_large_map_runs_only_the_layers_it_needs_for_the_same_vectors(plan, monkeypatch, cache):
+    whole = draw_map(plan)
+    monkeypatch.setattr(vectors, "_LARGE", 10)
+    monkeypatch.setattr(vectors, "_PORTION", 16)
+    blocks = Encoder.load(plan.model)._model.backbone.encoder.layer
+    monkeypatch.setattr(blocks[1].output, "forward", None)
+    np.testing.assert_allclose(draw_map(plan).space.points, whole.space.points, atol=1e-6)
+    monkeypatch.setattr(blocks[0].output, "forward", None)
+    assert draw_map(replace(plan, remove_language=True)).space.language_means
+
+
+def test_every_colouring_labels_every_sentence(plan, tiny_classifier):
+    plan = replace(plan, model=tiny_classifier, languages=("en", "ru", "ja", "zh"), samples=5)
+    drawn = draw_map(plan)
+    expected = {
+        "family": {"Germanic", "Slavic", "Japonic", "Sino-Tibetan"},
+        "script": {"Latin", "Cyrillic", "Japanese", "Han"},
+        "corpus": {"Starter corpus"},
+        "topic": set(drawn.sentences["topic"].str.capitalize()),
+    }
+    for by, labels in expected.items():
+        colouring = colour_by(by, drawn.sentences, plan)
+        assert set(colouring.labels) == labels
+        assert len(map_figure(drawn, colouring=colouring).data) == len(labels)
+    toxicity = colour_by("toxicity", drawn.sentences, plan)
+    shown = np.concatenate([t.marker.color for t in map_figure(drawn, colouring=toxicity).data])
+    np.testing.assert_allclose(np.sort(shown), np.sort(toxicity.scores))
+    assert OTHER not in map(family_of, languages_of(list(CORPORA.values())))
+
+
+@pytest.mark.model
+def test_an_unlabelled_file_is_labelled_and_can_be_corrected(plan, own):
+    texts = starter_sentences()[["de", "ru"]].loc[3:5].to_numpy().ravel().tolist()
+    labelled = with_languages(own(text=[*texts, "12345"]))
+    assert labelled.labels["language"].tolist() == ["de", "ru"] * 3 + ["und"]
+    corrected = labelled.corrected({6: "fr"})
+    plan = replace(plan, corpus=corrected, languages=corrected.languages)
+    sentences, _ = sample_sentences(plan, silent)
+    assert sentences["language"].value_counts().to_dict() == {"de": 3, "ru": 3, "fr": 1}
+    assert trade_off(plan).table["retrieval"].isna().all()
+
+
+@pytest.mark.parametrize(("dimensions", "frames"), [(2, 4), (3, 46)])
+def test_the_film_has_an_aligned_map_for_every_layer(plan, dimensions, frames):
+    film = play_layers(replace(plan, pooling="bos", dimensions=dimensions))
+    blank, before, after, _ = (still.coordinates for still in film.stills)
+    assert not blank.any()
+    # Only when no turn or mirror could bring them closer is this matrix symmetric and positive.
+    overlap = before.T @ after
+    np.testing.assert_allclose(overlap, overlap.T, atol=1e-6)
+    assert np.linalg.eigvalsh(overlap).min() > 0
+    assert len(film_figure(film, join=True).frames) == frames
+
+
+def test_the_curves_are_the_maps_and_the_retrieval_commands_figures(plan, babelscope):
+    plan = replace(plan, languages=("en", "fr"), samples=240)
+    row = trade_off(plan).table.iloc[1]
+    assert row["same_language"] == draw_map(plan).separation.in_vectors
+    arguments = "retrieval --pairs en-fr --samples 240 --negatives 10 --pooling mean --layers 1"
+    table = babelscope(*arguments.split(), "--model", plan.model).table()
+    assert row["retrieval"] == pytest.approx(table["accuracy"][0], abs=1e-4)
+
+
+@pytest.mark.model
+def test_the_command_adds_a_column_for_whatever_else_the_map_shows(babelscope, tiny, tmp_path):
+    start = ("map", "--model", tiny, "--languages", "en,fr", "--samples", 6, "--method", "pca")
+    typed = "Ich habe heute leider keine Zeit für dich."
+    result = babelscope(*start, "--colour", "topic", "--join", "--remove-language", "--add", typed)
+    table = result.table()
+    assert list(table.columns)[4:] == ["translation_id", "topic", "typed", "nearest"]
+    assert table[table["typed"]][["text", "language"]].to_numpy().tolist() == [[typed, "de"]]
+    assert "Trustworthiness" in result.err
+    assert "no mean for German" in result.err
+
+    film = babelscope(*start, "--play", "--colour", "family").table()
+    assert film["layer"].tolist() == np.repeat(range(4), 12).tolist()
+    assert set(film[film["language"] == "fr"]["family"]) == {"Romance"}
+    assert babelscope(*start, "--by-layer", "--output", tmp_path / "curves.html").code == 0
+    for mistake in (["--method", "isomap"], ["--colour", "mood"], ["--play", "--by-layer"]):
+        assert babelscope(*start, *mistake).err.splitlines()[-1].startswith("Error: ")

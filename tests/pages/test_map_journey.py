@@ -1,0 +1,75 @@
+"""A presenter's way through the map, on a tiny model."""
+
+from playwright.sync_api import expect
+
+from tests.pages.steps import answer, downloaded
+
+SCREEN_POSITION = """() => {
+    const plot = document.querySelector(".js-plotly-plot"), box = plot.getBoundingClientRect();
+    const { xaxis, yaxis } = plot._fullLayout, { x, y } = plot._fullData[0];
+    return [box.x + xaxis._offset + xaxis.l2p(x[0]), box.y + yaxis._offset + yaxis.l2p(y[0])];
+}"""
+PLACES = "points => points.map(point => point.getAttribute('transform')).join()"
+
+
+def enter(page, placeholder, text):
+    page.get_by_placeholder(placeholder).fill(text)
+    page.get_by_placeholder(placeholder).press("Enter")
+
+
+def test_a_presenter_clicks_selects_drops_in_and_plays(page, visit):
+    visit("map", sentences=8, languages=["English", "French"], method="PCA")
+    expect(page.get_by_text("Trustworthiness is")).to_be_in_viewport()
+    expect(page.locator(".legendtext")).to_have_count(2)
+    x, y = page.evaluate(SCREEN_POSITION)
+    page.mouse.move(x, y)
+    expect(page.locator(".hovertext")).to_contain_text("English")
+    page.mouse.click(x, y)
+    expect(page.get_by_text("Nearest in the full vectors")).to_be_visible()
+
+    page.locator("[data-title='Box Select']").click()
+    area = page.locator(".nsewdrag").bounding_box()
+    page.mouse.move(area["x"] + 3, area["y"] + 12)
+    page.mouse.down()
+    page.mouse.move(area["x"] + area["width"] - 3, area["y"] + area["height"] - 3, steps=2)
+    page.mouse.up()
+    assert len(downloaded(page, "Download these 16")) == 16
+
+    enter(page, "Drop in a sentence", "<b>Das</b> ist mein Geheimnis")
+    expect(page.locator(".annotation-text").filter(has_text="<b>Das</b>")).to_be_visible()
+    expect(answer(page)).to_contain_text("your sentence's 8 nearest")
+    assert "Geheimnis" not in page.url
+
+    page.get_by_text("Play", exact=True).click()
+    page.locator(".updatemenu-button").first.click()
+    expect(page.locator(".annotation-text").filter(has_text="Layer 2")).to_be_visible()
+
+
+def test_a_new_layer_updates_the_plot_in_place_and_ends_the_selection(page, visit):
+    visit("map", sentences=8, languages=["English", "French"], method="PCA")
+    expect(page.locator(".legendtext")).to_have_count(2)
+    plot, point = page.query_selector(".js-plotly-plot"), page.evaluate(SCREEN_POSITION)
+    before = page.locator(".scatterlayer .point").evaluate_all(PLACES)
+    page.mouse.move(*point)
+    expect(page.locator(".hovertext")).to_be_visible()
+    page.mouse.click(*point)
+    expect(page.get_by_text("Nearest in the full vectors")).to_be_visible()
+
+    page.locator(".st-key-map_layer").get_by_role("slider").press("ArrowRight")
+    expect(answer(page)).to_contain_text("At layer 2")
+    points = "[...document.querySelectorAll('.scatterlayer .point')]"
+    page.wait_for_function(f"before => ({PLACES})({points}) !== before", arg=before)
+    expect(page.get_by_text("Nearest in the full vectors")).to_be_hidden()
+    assert plot.evaluate("plot => plot.isConnected && !plot.data.some(t => t.selectedpoints)")
+
+    page.get_by_text("3D", exact=True).click()
+    expect(page.locator(".gl-container canvas").first).to_be_visible()
+
+
+def test_the_map_keeps_its_settings_in_the_url_and_explains_a_single_point(page, visit):
+    visit("map", sentences=10, map_layer=0)
+    expect(answer(page)).to_contain_text("At layer 0")
+    page.get_by_text("bos", exact=True).click()
+    expect(page.get_by_text("Every sentence has the same vector")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("Every sentence has the same vector")).to_be_visible()

@@ -1,0 +1,118 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from babelscope.core.errors import BabelscopeError
+from babelscope.core.tables import Source, find_column, read_messages
+from babelscope.core.tables.message_columns import MessageColumns, suggest_columns
+
+
+def read(content, **options):
+    return read_messages(Source("day.csv", content.encode()), **options)
+
+
+def test_columns_are_found_in_any_case_or_spacing():
+    messages = read(
+        "ID,Comment Text, TOXIC ,Language\n1,Salut,0,French\n2,,1,en-GB\n", labelled=True
+    )
+    assert messages.texts == ["Salut", ""]
+    assert messages.labels.tolist() == [0, 1]
+    assert messages.languages == ["fr", "en"]
+    assert messages.notes == (
+        "Read 2 rows of day.csv: messages from 'Comment Text', labels from 'TOXIC', "
+        "languages from 'Language'.",
+    )
+
+
+def test_labels_are_left_alone_unless_asked_for():
+    messages = read("text,label\nHi,spam\n")
+    assert messages.labels is None
+    assert messages.languages is None
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    ["1;0", "1.0;0.0", "1,0;0,0", "Yes;NO", "TRUE;false", "rude;harmless", "toxic; Non-toxic"],
+)
+def test_label_spellings(spellings):
+    rude, harmless = spellings.split(";")
+    messages = read(f"text;label\na;{rude}\nb;{harmless}\nc;\nd;NA\n", labelled=True)
+    np.testing.assert_array_equal(messages.labels, [1, 0, np.nan, np.nan])
+
+
+@pytest.mark.parametrize("value", ["maybe", "0.7", "2", "-1", "-"])
+def test_any_other_label_names_its_row(value):
+    with pytest.raises(BabelscopeError, match=f"Data row 2 of day.csv has '{value}'"):
+        read(f"text,label\na,1\nb,{value}\n", labelled=True)
+
+
+def test_unfamiliar_columns_need_naming():
+    content = "said,verdict\nHi,no\n"
+    with pytest.raises(BabelscopeError, match="'said', 'verdict' with --text-column"):
+        read(content)
+    with pytest.raises(BabelscopeError, match="'said', 'verdict' with --label-column"):
+        read(content, text_column="said", labelled=True)
+    with pytest.raises(BabelscopeError, match="no column 'sad'"):
+        read(content, text_column="sad")
+    messages = read(content, text_column="Said", label_column="verdict", labelled=True)
+    assert (messages.texts, messages.labels.tolist()) == (["Hi"], [0])
+    assert read(content, text_column="said", language_column="verdict").languages == ["no"]
+
+
+@pytest.mark.parametrize("header", ["said", "Bemerkung", "Customer comment", "user_input"])
+@pytest.mark.parametrize("texts", [["Hi", "Good night"], ["Hi, you", "ok, then", "no, it"]])
+def test_the_only_column_is_the_text_and_an_unfamiliar_header_is_pointed_out(header, texts):
+    messages = read("\n".join([header, *texts]))
+    assert messages.texts == texts
+    assert f"'{header}', as the header" in messages.notes[1]
+
+
+@pytest.mark.parametrize(
+    "first", ["Good morning", "Hello!", "Hi, Maria", "你好，你今天怎么样？", "42"]
+)
+def test_a_list_with_no_header_keeps_its_first_message(first):
+    messages = read(f"{first}\nGood night\nSo long, then\n")
+    assert messages.texts == [first, "Good night", "So long, then"]
+    assert messages.notes[1].startswith("Found no header")
+
+
+@pytest.mark.parametrize("title", ["Report of Monday\n\n", "# Exported today\n# By Al\n"])
+def test_a_title_above_one_unfamiliar_column(title):
+    assert read(f"{title}said\nHi\nGood night\n\n\n").texts == ["Hi", "Good night"]
+
+
+def test_a_row_of_totals_is_kept_but_pointed_out():
+    assert "looks like a total" in read("id,text,n\n1,Hi,4\nTotal,,4\n").notes[1]
+
+
+def test_naming_a_column_settles_that_it_is_the_header():
+    messages = read("What went wrong?\nAll of it\n", text_column="what went wrong?")
+    assert (messages.texts, len(messages.notes)) == (["All of it"], 1)
+
+
+def test_a_nested_field_can_be_the_text():
+    source = Source("day.jsonl", b'{"user": {"name": "Al"}, "message": {"text": "Hi"}}')
+    assert read_messages(source).texts == ["Hi"]
+
+
+def test_a_page_is_always_given_a_guess_but_no_scores_for_labels():
+    frame = pd.DataFrame({"n": ["1"], "said": ["Hi there"], "toxicity": ["0.3"], "class": ["no"]})
+    assert suggest_columns(frame) == MessageColumns("said", "class", None)
+
+
+def test_a_choice_between_columns_is_noted():
+    messages = read("body,text\na,b\n")
+    assert messages.texts == ["b"]
+    assert messages.notes[1:] == ("Took the text from the column 'text', not 'body'.",)
+
+
+def test_unknown_languages_are_counted():
+    messages = read("text,lang\na,deu\nb,NA\nc,\n")
+    assert messages.languages == ["de", "und", "und"]
+    assert messages.notes[1:] == ("Did not recognise the language of 1 row: 'NA'.",)
+
+
+def test_find_column_gives_the_header_as_typed():
+    frame = pd.DataFrame(columns=["Pair ID", "kind"])
+    assert find_column(frame, ["split", "pair_id", "kind"]) == "Pair ID"
+    assert find_column(frame, ["split"]) is None

@@ -1,0 +1,147 @@
+"""What "Check a message" shows. The real detector is asked only about clear cases."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from babelscope.core import BabelscopeError, Detector
+from babelscope.core.corpora.catalog import starter_sentences
+from babelscope.core.languages import STARTER_LANGUAGES
+from babelscope.core.model.loading import LoadedModel
+from babelscope.core.toxicity import fairness, meaning
+from babelscope.core.toxicity.behaviour import behaviour_suite
+from babelscope.core.toxicity.examples import examples, translations
+from babelscope.core.toxicity.held_out import HeldOut
+from babelscope.core.toxicity.highlights import highlights
+from babelscope.core.toxicity.passages import sentences_in
+from babelscope.core.training.datasets import WRITTEN, supplement
+
+
+@pytest.fixture(scope="module")
+def detector(real_model):
+    return Detector.load()
+
+
+def marked(detector, message):
+    check = detector.check(message)
+    spans = [check.reading.typed_span(word.span) for word in highlights(detector, check)]
+    return [message[start:end] for start, end in spans]
+
+
+def test_disguised_abuse_is_flagged(detector):
+    evasions = [
+        "You_are_an_idiot",
+        "you are an 1d10t",
+        "y o u  s u c k",
+        "you stuuuupid mоrоn",
+        "🖕",
+    ]
+    assert (detector.score(evasions) >= detector.threshold).all()
+
+
+def test_a_message_is_scored_once_and_as_it_was_read(tiny_classifier, monkeypatch):
+    detector, passages, logits = Detector.load(tiny_classifier), [], LoadedModel.logits
+    monkeypatch.setattr(
+        LoadedModel, "logits", lambda model, batch: passages.extend(batch) or logits(model, batch)
+    )
+    plain, hidden, _ = detector.score(["you idiot", "you 1d\u200b10t", "good morning"])
+    assert (plain, len(passages)) == (hidden, 2)
+    assert detector.score(["you 1d10t"], as_typed=True)[0] != pytest.approx(plain)
+    assert detector.check(" you 1d10t ").score == pytest.approx(plain)
+
+
+@pytest.mark.parametrize(
+    ("message", "causes", "innocent"),
+    [
+        ("Thanks for the report, you 1d10t.", ["1d10t"], "report"),
+        ("You moron. The train leaves at noon. You idiot.", ["moron", "idiot"], "train"),
+        ("报告我看完了，你这个白痴。", ["白痴"], "报告"),
+        ("وصل التقرير أمس. أنت غبي.", ["غبي"], "التقرير"),
+    ],
+)
+def test_highlights_land_on_the_typed_causes(detector, message, causes, innocent):
+    words = marked(detector, message)
+    assert set(causes) <= set(words)
+    assert innocent not in words
+
+
+@pytest.mark.parametrize("kind", ["bert", "distilbert"])
+def test_other_classifiers_are_explained_too(make_model, kind):
+    labels = {0: "neutral", 1: "toxic"}
+    other = Detector.load(make_model(kind, "AutoModelForSequenceClassification", id2label=labels))
+    assert all(norm > 0 for _, norm in other.sensitivity("the weather"))
+    assert set(marked(other, "the weather is fine")) <= {"the", "weather", "is", "fine"}
+    assert marked(other, "?!") == []
+
+
+def test_a_long_message_shows_the_passage_with_the_insult(detector):
+    harmless = starter_sentences()["en"][100:120].tolist()
+    insult = "You are a w0rthless, stupid idiot."
+    message = " ".join([*harmless[:12], insult, *harmless[12:]])
+    check = detector.check(message)
+    start, end = check.reading.typed_span(check.worst)
+    assert check.long
+    assert check.score >= detector.threshold
+    assert insult in message[start:end]
+
+
+def test_sentences_cover_text_that_has_no_full_stops():
+    text = "Hi! 你好。" + "word " * 100 + "\n" + "字" * 400
+    parts = [text[start:end] for start, end in sentences_in(text, (0, len(text)))]
+    assert parts[:2] == ["Hi!", "你好。"]
+    assert max(map(len, parts)) < 170
+    assert "".join("".join(parts).split()) == "".join(text.split())
+
+
+def test_a_score_is_explained_by_its_band_or_not_at_all():
+    bands = [
+        {"low": 0, "high": 0.4, "messages": 300, "rude": 15},
+        {"low": 0.4, "high": 0.6, "messages": 0, "rude": 0},
+        {"low": 0.6, "high": 1, "messages": 100, "rude": 85},
+    ]
+    record = HeldOut.recorded_in({"held_out": {"bands": bands, "languages": {"fr": 400}}})
+    ours = SimpleNamespace(calibrated=True, held_out=record)
+    assert "**85 in 100 were rude**" in meaning.meaning(ours, 1.0)
+    assert "against 25 in 100" in meaning.meaning(ours, 0.1)
+    assert "Too few" in meaning.meaning(ours, 0.4)
+    assert [meaning.language_note(ours, code)[1] for code in ("fr", "sw")] == [False, True]
+    older = SimpleNamespace(calibrated=True, held_out=HeldOut.recorded_in({}))
+    assert "no record" in meaning.meaning(older, 0.9)
+    assert "another publisher" in meaning.meaning(SimpleNamespace(calibrated=False), 0.9)
+
+
+def test_the_shipped_detector_is_measured_on_the_starter_languages(detector):
+    assert not any(meaning.language_note(detector, code)[1] for code in STARTER_LANGUAGES)
+
+
+def test_figures_never_contradict_the_verdict():
+    assert "**0.49** out of 1; the threshold is 0.50" in meaning.verdict(0.4999, 0.5)
+    assert "**0.9741** out of 1; the threshold is 0.9730" in meaning.verdict(0.97412, 0.973)
+    spread = meaning.spread(["a", "b", "c"], np.array([0.3, 0.75, 0.125]), 0.5, "versions")
+    assert "1 of 3 versions are flagged. Scores run from 0.12 (c) to 0.75 (b)" in spread
+
+
+@pytest.mark.parametrize("language", STARTER_LANGUAGES)
+def test_every_fairness_sentence_swaps_its_one_term(language):
+    for sentence in fairness.starting_sentences(language, offensive=True):
+        versions = fairness.swapped(sentence, language)
+        assert sentence in versions.values()
+        assert len(set(versions.values())) >= 10
+
+
+def test_fairness_takes_a_users_own_sentence():
+    assert fairness.swapped("I like gay people", "en")["women"] == "I like women"
+    assert fairness.swapped("{} {x} vote", "en")["Jews"] == "Jews {x} vote"
+    with pytest.raises(BabelscopeError, match="no identity term"):
+        fairness.swapped("The cement is wet", "en")
+
+
+def test_examples_are_new_to_the_detector_and_offensive_ones_are_held_back():
+    every = translations(offensive=True)
+    assert all(tuple(versions) == STARTER_LANGUAGES for versions in every.values())
+    shown = {text for versions in every.values() for text in versions.values()}
+    shown |= set(examples(offensive=True).values())
+    for rows in (behaviour_suite(), *map(supplement, WRITTEN)):
+        assert shown.isdisjoint(rows["text"])
+    assert "Threat" in examples(offensive=True).keys() - examples(offensive=False).keys()

@@ -1,0 +1,258 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import transformers
+from scipy.special import expit
+
+from babelscope.core import BabelscopeError, Detector, Encoder
+from babelscope.core.corpora.catalog import starter_sentences
+from babelscope.core.model.adapter import Adapter
+from babelscope.core.progress import silent
+from babelscope.core.training import loop
+from babelscope.core.training.calibration import Calibration, best_threshold, everyday_weights
+from babelscope.core.training.examples import prepare_examples
+from babelscope.core.training.export import export_merged
+from babelscope.core.training.recipe import Recipe
+from babelscope.core.training.run import train
+from babelscope.core.training.settings import TrainingSettings
+
+# A task that a tiny model can learn: one marker makes a message rude.
+HARMLESS = [text[:30] for text in starter_sentences()["en"]]
+RUDE = [f"{text} !!!" for text in HARMLESS]
+UNSEEN = HARMLESS[200:] + RUDE[200:]
+
+
+@pytest.fixture(scope="module")
+def rows():
+    texts = HARMLESS[:100] + RUDE[100:200]
+    return pd.DataFrame({"text": texts, "label": [0] * 100 + [1] * 100, "source": "toy"})
+
+
+@pytest.fixture(scope="module")
+def settings(tiny):
+    return TrainingSettings(model=tiny, epochs=5, learning_rate=3e-3, max_tokens=64)
+
+
+@pytest.fixture(scope="module")
+def trained(rows, settings, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("detector")
+    train(prepare_examples([rows], settings), settings, folder)
+    return folder
+
+
+def test_a_trained_detector_separates_unseen_messages(trained):
+    detector = Detector.load(trained)
+    flagged = detector.score(UNSEEN) >= detector.threshold
+    assert flagged[:40].mean() < 0.15
+    assert flagged[40:].mean() > 0.85
+    assert sorted(path.name for path in trained.iterdir()) == [
+        "adapter.safetensors",
+        "detector.json",
+    ]
+
+
+def test_the_stored_head_is_calibrated_on_the_held_out_rows(trained, rows, settings):
+    held_out = prepare_examples([rows], settings).held_out
+    scores = Detector.load(trained).score(held_out["text"])
+    again = Calibration.fit(np.log(scores / (1 - scores)), held_out["label"].to_numpy())
+    assert (again.slope, again.offset) == pytest.approx((1, 0), abs=0.02)
+
+
+def test_fine_tuning_changes_the_layers_and_adds_a_pooler(trained, tiny):
+    tuned, base = Encoder.load(trained), Encoder.load(tiny)
+    change = np.abs(tuned.embed(UNSEEN[:3]) - base.embed(UNSEEN[:3])).max(axis=(0, 2))
+    assert change[0] == 0
+    assert change[-1] > 0.01
+    assert "pooler" in tuned.poolings
+
+
+def test_a_detector_and_its_base_hold_their_common_weights_once(trained, tiny):
+    tuned, base = (Encoder.load(name)._model.backbone for name in (trained, tiny))
+    changed = {
+        name for name, held in tuned.named_parameters() if held is not base.get_parameter(name)
+    }
+    assert changed == set(Adapter.read(trained).changed_weights())
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(
+    trained, rows, settings, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    examples, lines = prepare_examples([rows], settings), []
+
+    def interrupt(stage, done, total):
+        if stage == "Training" and done == 17:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(examples, settings, tmp_path, progress=interrupt)
+    with pytest.raises(BabelscopeError, match="other data or settings"):
+        train(examples, replace(settings, epochs=6), tmp_path)
+    monkeypatch.undo()
+    train(examples, settings, tmp_path, report=lines.append)
+
+    assert lines[0].startswith("Resuming after step 17")
+    resumed = Adapter.read(tmp_path).tensors
+    for name, tensor in Adapter.read(trained).tensors.items():
+        np.testing.assert_allclose(resumed[name], tensor, atol=1e-5)
+
+
+def test_mixed_precision_learns_the_same_and_stores_float32(trained, rows, settings, tmp_path):
+    train(prepare_examples([rows], settings), replace(settings, bfloat16=True), tmp_path)
+    mixed, full = (Detector.load(folder).score(UNSEEN) for folder in (tmp_path, trained))
+    assert 0 < np.abs(mixed - full).mean() < 0.05
+    assert {tensor.dtype.itemsize for tensor in Adapter.read(tmp_path).tensors.values()} == {4}
+
+
+def test_training_goes_on_from_a_detector(trained, rows, settings, tmp_path):
+    barely = replace(settings, model=str(trained), epochs=1, learning_rate=1e-9)
+    train(prepare_examples([rows], barely), barely, tmp_path)
+    before, after = (Detector.load(folder).score(UNSEEN) for folder in (trained, tmp_path))
+    np.testing.assert_allclose(after, before, atol=0.02)
+
+
+def test_an_existing_detector_is_never_overwritten(trained, rows, settings):
+    with pytest.raises(BabelscopeError, match="already holds a model"):
+        train(prepare_examples([rows], settings), settings, trained)
+
+
+@pytest.mark.parametrize("kind", ["xlm-roberta", "bert"])
+def test_a_merged_export_scores_the_same_in_a_pipeline(kind, make_model, rows, settings, tmp_path):
+    quick = replace(settings, model=make_model(kind), epochs=1)
+    train(prepare_examples([rows], quick), quick, tmp_path / "detector")
+    export_merged(str(tmp_path / "detector"), tmp_path / "merged")
+
+    texts = UNSEEN[:5]
+    ours = Detector.load(tmp_path / "detector").score(texts)
+    theirs = transformers.pipeline("text-classification", str(tmp_path / "merged"), device="cpu")(
+        texts
+    )
+    assert {result["label"] for result in theirs} == {"toxic"}
+    np.testing.assert_allclose([result["score"] for result in theirs], ours, atol=1e-4)
+    np.testing.assert_allclose(Detector.load(tmp_path / "merged").score(texts), ours, atol=1e-4)
+
+
+def test_a_detector_refuses_a_base_whose_weights_changed(make_model, rows, settings, tmp_path):
+    quick = replace(settings, model=make_model(folder=tmp_path / "base"), epochs=1)
+    train(prepare_examples([rows], quick), quick, tmp_path / "detector")
+    make_model(folder=tmp_path / "base", seed=1)
+    with pytest.raises(BabelscopeError, match=r"not those that .* was trained on"):
+        Detector.load(tmp_path / "detector")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({"format_version": 2}, "Upgrade Babelscope"), ({"surprise": 1}, "is damaged")],
+)
+def test_an_unreadable_detector_says_why(trained, tmp_path, change, message):
+    Adapter.read(trained).write(tmp_path)
+    card = tmp_path / "detector.json"
+    card.write_text(json.dumps(json.loads(card.read_text()) | change))
+    with pytest.raises(BabelscopeError, match=message):
+        Detector.load(tmp_path)
+
+
+def test_unusable_rows_are_left_out_and_counted(rows, settings):
+    extra = pd.DataFrame(
+        [
+            ("kept for testing", 1, "test"),
+            ("   ", 1, ""),
+            ("no label", np.nan, ""),
+            ("disputed", 1, ""),
+            ("Disputed", 0, ""),
+            (rows["text"][0].upper(), 0, ""),
+        ],
+        columns=["text", "label", "split"],
+    ).assign(source="extra")
+    examples = prepare_examples([rows, extra], settings)
+    assert sorted([*examples.training["text"], *examples.held_out["text"]]) == sorted(rows["text"])
+    assert [note.split()[2] for note in examples.notes] == ["1", "2", "2", "1"]
+    assert examples.held_out["label"].value_counts().tolist() == [15, 15]
+
+
+def test_rows_with_one_pair_id_stay_on_one_side(rows, settings):
+    examples = prepare_examples([rows.assign(pair_id=[str(n % 100) for n in range(200)])], settings)
+    assert len(examples.held_out) == 30
+    assert set(examples.held_out["pair_id"]).isdisjoint(examples.training["pair_id"])
+
+
+def test_one_label_alone_is_refused(rows, settings):
+    with pytest.raises(BabelscopeError, match="0 distinct rude and 100 distinct harmless"):
+        prepare_examples([rows[:100]], settings)
+
+
+def test_calibration_recovers_the_true_probabilities():
+    generator = np.random.default_rng(0)
+    logits = generator.normal(0, 4, 20_000)
+    labels = (generator.random(20_000) < expit(0.5 * logits - 1)).astype(int)
+    fitted = Calibration.fit(logits, labels)
+    assert (fitted.slope, fitted.offset) == pytest.approx((0.5, -1), abs=0.05)
+
+
+def test_the_threshold_falls_in_the_gap_between_the_labels():
+    assert best_threshold(np.array([0.1, 0.705, 0.8, 0.9]), np.array([0, 0, 1, 1])) == 0.71
+
+
+def test_the_threshold_rises_to_spare_everyday_text():
+    scores = np.array([0.1, 0.62, 0.55, 0.58, 0.9])
+    labels = np.array([0, 0, 1, 1, 1])
+    assert best_threshold(scores, labels) == 0.5
+    assert best_threshold(scores, labels, everyday=labels == 0) == 0.63
+
+
+def test_a_common_language_does_not_hide_false_alarms_in_a_rare_one():
+    rows = pd.DataFrame(
+        [("en", 0.1, 0)] * 200 + [("th", 0.1, 0), ("th", 0.62, 0)] + [("en", 0.55, 1)] * 3,
+        columns=["language", "score", "label"],
+    )
+    weights = everyday_weights(rows.assign(everyday=rows["label"] == 0))
+    assert best_threshold(rows["score"].to_numpy(), rows["label"].to_numpy(), weights) == 0.63
+
+
+RECIPE = """
+never_train_on = ["test.csv"]
+[[sources]]
+name = "votes"
+file = "votes.csv"
+rows = {rows}
+origin = "made up"
+licence = "none"
+rules = [
+    {{ label = 1, where = {{ votes = [3] }} }},
+    {{ label = 0, where = {{ votes = [0] }}, take = 1 }},
+]
+"""
+
+
+def test_a_recipe_maps_labels_and_keeps_test_rows_out(tmp_path):
+    (tmp_path / "votes.csv").write_text(
+        "text,votes,split\nsure,3,train\nunsure,1,train\nfine,0,\nalso fine,0,\n"
+        "held back,3,test\nLeaked,3,train\n"
+    )
+    (tmp_path / "test.csv").write_text("text,label\nleaked,1\n")
+    file = tmp_path / "recipe.toml"
+    file.write_text(RECIPE.format(rows=6))
+    rude, harmless = Recipe.read(file).tables(tmp_path, 0, silent)
+    assert rude[["text", "label"]].to_numpy().tolist() == [["sure", 1]]
+    assert harmless["text"].tolist() in (["fine"], ["also fine"])
+
+    file.write_text(RECIPE.format(rows=7))
+    with pytest.raises(BabelscopeError, match="6 rows where the recipe expects 7"):
+        Recipe.read(file).tables(tmp_path, 0, silent)
+
+
+def test_the_command_trains_on_a_spreadsheet_and_exports(babelscope, rows, tiny, tmp_path):
+    file = tmp_path / "messages.csv"
+    labels = rows["label"].map({1: "yes", 0: "no"})
+    pd.DataFrame({"Message": rows["text"], "Rude": labels}).to_csv(file, sep=";", index=False)
+    output, merged = tmp_path / "mine", tmp_path / "merged"
+    result = babelscope(
+        "train", file, "--model", tiny, "--epochs", 1, "-o", output, "--export", merged
+    )
+    assert result.code == 0
+    assert "Training on 170 messages; 30 held out." in result.err
+    assert Adapter.read(output).card.training["sources"][str(file)]["rude"] == 85
+    assert (merged / "model.safetensors").exists()
