@@ -1,18 +1,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: run test lint screenshots
+.PHONY: run test quick lint screenshots
 
 run: .venv/installed
 	$(BIN)/babelscope
 
 test: lint
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	$(PYTEST)
+
+# The tests that need no real model and no browser.
+quick: .venv/installed-dev
+	$(PYTEST) -m "not model and not browser"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
 	$(BIN)/mypy
 
 # All of them, or as in `make screenshots PICTURES="tour map"`.
@@ -25,7 +31,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml requirements.txt constraints.txt | $(BIN)/python
-	$(INSTALL) --editable .
+	$(INSTALL) --requirement requirements.txt
 	touch $@
 
 .venv/installed-dev: .venv/installed requirements-dev.txt
