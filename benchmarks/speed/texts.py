@@ -8,7 +8,7 @@ import pandas as pd
 from babelscope.core.corpora.catalog import CORPORA
 from babelscope.core.languages import STARTER_LANGUAGES
 from babelscope.core.tables import Source, read_messages
-from babelscope.core.training.datasets import supplement
+from babelscope.core.training.datasets import written
 
 
 def sentences(count: int, corpus: str = "tatoeba", seed: int = 0) -> pd.DataFrame:
@@ -20,9 +20,9 @@ def sentences(count: int, corpus: str = "tatoeba", seed: int = 0) -> pd.DataFram
 
 
 def chat(count: int, files: Sequence[Path]) -> list[str]:
-    """As many from each file, shuffled. Without files, the model-written supplement serves."""
+    """As many from each file, shuffled. Without files, the model-written training set serves."""
     sources = [pd.Series(read_messages(Source.open(file)).texts) for file in files]
-    sources = sources or [supplement()["text"]]
+    sources = sources or [written()["text"]]
     each = -(-count // len(sources))
     drawn = pd.concat(texts.drop_duplicates().sample(each, random_state=0) for texts in sources)
     return list(drawn.sample(count, random_state=0))

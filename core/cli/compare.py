@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..errors import BabelscopeError
-from ..model.names import DEFAULT_MODEL
+from ..model.names import EXPLORING_MODEL
 from . import options
 from .console import say, showing_progress
 
@@ -14,7 +14,7 @@ def compare(
     texts: Annotated[
         list[str], Argument(help="2 to 30 sentences, or - for one on each input line.")
     ],
-    model: options.Model = DEFAULT_MODEL,
+    model: options.Model = EXPLORING_MODEL,
     pooling: options.Poolings = None,
     layers: options.Layers = None,
     baseline: Annotated[

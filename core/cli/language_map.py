@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from ..errors import BabelscopeError
-from ..model.names import DEFAULT_MODEL
+from ..model.names import EXPLORING_MODEL
 from . import options
 from .console import say, showing_progress
 
@@ -19,7 +19,7 @@ def language_map(
     languages: Annotated[
         str | None, Option(help="Such as en,fr,ru. Default: the article's six, or your file's.")
     ] = None,
-    model: options.Model = DEFAULT_MODEL,
+    model: options.Model = EXPLORING_MODEL,
     samples: Annotated[int | None, Option(min=1, help="For each language. Default: 80.")] = None,
     parallel: Annotated[
         bool,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..model.names import DEFAULT_MODEL
+from ..model.names import SCORING_MODEL
 from . import options
 from .console import say, showing_progress
 
@@ -16,7 +16,7 @@ Threshold = Annotated[
 
 def score(
     file: Annotated[str, Argument(help="A file of messages, or - for standard input.")],
-    model: options.Model = DEFAULT_MODEL,
+    model: options.Model = SCORING_MODEL,
     threshold: Threshold = None,
     text_column: options.TextColumn = None,
     language_column: options.LanguageColumn = None,
@@ -57,7 +57,7 @@ def evaluate(
         list[str] | None,
         Argument(help="Labelled files, `behaviour` (the default) or `everyday` (from Tatoeba)."),
     ] = None,
-    model: options.Model = DEFAULT_MODEL,
+    model: options.Model = SCORING_MODEL,
     threshold: Threshold = None,
     mistakes: Annotated[Path | None, Option(help="Also write the misjudged messages here.")] = None,
     text_column: options.TextColumn = None,

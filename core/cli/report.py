@@ -6,13 +6,13 @@ from typing import Annotated
 from typer import Option
 
 from ..errors import BabelscopeError
-from ..model.names import DEFAULT_MODEL
+from ..model.names import SCORING_MODEL
 from . import options
 from .console import say, showing_progress
 
 
 def report(
-    model: options.Model = DEFAULT_MODEL,
+    model: options.Model = SCORING_MODEL,
     toxic_label: options.ToxicLabel = None,
     device: options.Device = None,
     output: Annotated[

@@ -1,13 +1,12 @@
 """`babelscope train` and `babelscope export`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from ..errors import BabelscopeError
-from ..model.names import DEFAULT_MODEL
+from ..model.names import SCORING_MODEL
 from ..training.settings import TrainingSettings
 from . import options
 from .console import say, showing_progress
@@ -28,7 +27,7 @@ def train(
     model: Annotated[
         str | None, _setting("model", "An encoder to start from, or a detector to go on from.")
     ] = None,
-    epochs: Annotated[int | None, _setting("epochs", "Passes over the messages.")] = None,
+    epochs: Annotated[float | None, _setting("epochs", "Passes over the messages.")] = None,
     batch_size: Annotated[int | None, _setting("batch_size", "Messages in a step.")] = None,
     learning_rate: Annotated[float | None, _setting("learning_rate", "AdamW's peak rate.")] = None,
     max_tokens: Annotated[int | None, _setting("max_tokens", "Tokens read at once.")] = None,
@@ -45,9 +44,9 @@ def train(
         raise BabelscopeError("There is nothing to train on. Name labelled files, or a --recipe.")
     from ..training import run
     from ..training.datasets import labelled_file
+    from ..training.examples import prepare_examples
     from ..training.export import check_export, export_merged
     from ..training.recipe import SHIPPED_RECIPE, Recipe
-    from ..training.stages import plan_stages
 
     if export:
         check_export(export)
@@ -55,39 +54,26 @@ def train(
     plan = Recipe(TrainingSettings(), [])
     if recipe:
         plan = Recipe.read(SHIPPED_RECIPE if recipe == "detector" else Path(recipe))
-    first, *later = (
-        options.overridden(
-            settings,
-            model=model,
-            epochs=epochs,
-            batch_size=batch_size,
-            learning_rate=learning_rate,
-            max_tokens=max_tokens,
-            seed=seed,
-        )
-        for settings in plan.stages
+    settings = options.overridden(
+        plan.settings,
+        model=model,
+        epochs=epochs,
+        batch_size=batch_size,
+        learning_rate=learning_rate,
+        max_tokens=max_tokens,
+        seed=seed,
     )
-    plan = replace(plan, settings=first, later_stages=later)
     with showing_progress() as progress:
         tables = []
         for file in files or ():
             table, notes = labelled_file(file, text_column, label_column)
             tables.append(table)
             say(*notes)
-        for stage in plan_stages(plan, data, tables, output, progress):
-            examples, folder = stage.examples, stage.output
-            if run.is_finished(examples, stage.settings, folder):
-                say(f"Going on from the finished stage in {folder}.")
-                continue
-            say(
-                *examples.notes,
-                f"Training on {len(examples.training):,} messages; "
-                f"{len(examples.held_out):,} held out.",
-            )
-            card = run.train(
-                examples, stage.settings, folder, device=device, progress=progress, report=say
-            )
-            say(f"Held-out AUC {card.training['held_out_auc']:.3f}, threshold {card.threshold}.")
+        examples = prepare_examples(plan.tables(data, settings.seed, progress) + tables, settings)
+        learned, held_out = len(examples.training), len(examples.held_out)
+        say(*examples.notes, f"Training on {learned:,} messages; {held_out:,} held out.")
+        card = run.train(examples, settings, output, device=device, progress=progress, report=say)
+        say(f"Held-out AUC {card.training['held_out_auc']:.3f}, threshold {card.threshold}.")
         say(f"Use it with --model {output}")
         if export:
             export_merged(str(output), export, progress)
@@ -95,7 +81,7 @@ def train(
 
 def export(
     output: Annotated[Path, Argument(help="A new folder for the checkpoint.")],
-    model: Annotated[str, Option(help="detector, or a folder from `train`.")] = DEFAULT_MODEL,
+    model: Annotated[str, Option(help="detector, or a folder from `train`.")] = SCORING_MODEL,
 ) -> None:
     """Write a detector as a merged checkpoint that transformers.pipeline opens."""
     from ..training.export import export_merged

@@ -9,7 +9,7 @@ from ..arrays import Booleans, Floats
 from ..corpora.families import OTHER, family_of
 from ..errors import BabelscopeError
 from ..language.scripts import SCRIPTS, letters_by_script
-from ..model.names import DEFAULT_MODEL
+from ..model.names import SCORING_MODEL
 from ..progress import Progress, silent
 from ..toxicity.detector import Detector
 from .plan import MapPlan
@@ -80,7 +80,7 @@ def _by_toxicity(texts: list[str], plan: MapPlan, progress: Progress) -> Colouri
     try:
         detector = Detector.load(plan.model, device=plan.device, progress=progress)
     except BabelscopeError:  # the mapped model cannot score
-        detector = Detector.load(DEFAULT_MODEL, device=plan.device, progress=progress)
+        detector = Detector.load(SCORING_MODEL, device=plan.device, progress=progress)
     scores = remembered(
         ("toxicity", detector.fingerprint, texts),
         lambda: {"scores": detector.score(texts, progress=progress)},

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ..corpora.catalog import Corpus
 from ..errors import BabelscopeError
-from ..model.names import DEFAULT_MODEL
+from ..model.names import EXPLORING_MODEL
 from .projection import METHODS
 
 _MOST_USUAL = 16
@@ -17,7 +17,7 @@ class MapPlan:
     corpus: Corpus
     languages: tuple[str, ...]
     pooled_with: tuple[Corpus, ...] = ()
-    model: str = DEFAULT_MODEL
+    model: str = EXPLORING_MODEL
     samples: int = 80
     """For each language, shared evenly among the corpora."""
     parallel: bool = True

@@ -1,7 +1,7 @@
 """A trained detector on disk: low-rank updates to a base model, and a head on BOS."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +14,18 @@ from ..errors import BabelscopeError, first_line
 from ..files import atomic_path
 from .names import CARD_FILE
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 WEIGHTS_FILE = "adapter.safetensors"
 HEAD_PREFIX = "head."
 
 
 class Head(nn.Module):
-    """BOS to one logit through a dense layer and tanh, as in RoBERTa's classifiers."""
+    """BOS to logits through a dense layer and tanh, as in RoBERTa's classifiers."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, outputs: int) -> None:
         super().__init__()
         self.dense = nn.Linear(width, width)
-        self.out_proj = nn.Linear(width, 1)
+        self.out_proj = nn.Linear(width, outputs)
 
     def forward(self, bos: Tensor) -> Tensor:
         logits: Tensor = self.out_proj(torch.tanh(self.dense(bos)))
@@ -43,6 +43,13 @@ class Card:
     threshold: float
     training: dict[str, Any]
     """Settings, sources and held-out figures, for the record."""
+    # Format 1 has none of these.
+    base_revision: str | None = None
+    """The hub commit of the base that it was trained on."""
+    kinds: list[str] = field(default_factory=list)
+    """What the head's outputs score, after the first, which is rudeness."""
+    folds_typing: bool = False
+    """Whether it reads text without case or final punctuation."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +84,7 @@ class Adapter:
             path.write_text(json.dumps(fields, indent=2) + "\n", encoding="utf-8")
 
     def head(self) -> Head:
-        head = Head(self.tensors[f"{HEAD_PREFIX}dense.bias"].numel())
+        head = Head(self.tensors[f"{HEAD_PREFIX}dense.bias"].numel(), 1 + len(self.card.kinds))
         head.load_state_dict({name: self.tensors[HEAD_PREFIX + name] for name in head.state_dict()})
         return head
 

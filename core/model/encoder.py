@@ -13,7 +13,7 @@ from ..arrays import Vectors, finite
 from ..errors import BabelscopeError
 from ..progress import Progress, silent
 from .embedding import Embedding
-from .names import DEFAULT_MODEL
+from .names import EXPLORING_MODEL
 from .tokens import TokenIds, truncated
 from .views import POOLINGS, View
 
@@ -46,7 +46,7 @@ class Encoder:
     @classmethod
     def load(
         cls,
-        model: str | Path = DEFAULT_MODEL,
+        model: str | Path = EXPLORING_MODEL,
         *,
         device: str | None = None,
         half: bool | None = None,

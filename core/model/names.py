@@ -18,15 +18,19 @@ class NamedModel:
     location: str
 
 
+_ADAPTERS = Path(__file__).parent / "adapters"
 NAMED_MODELS = {
-    "detector": NamedModel("Detector", "the detector", str(Path(__file__).parent / "detector")),
+    "detector": NamedModel("Detector", "the detector", str(_ADAPTERS / "detector")),
+    "xlm-r-toxic": NamedModel("Tuned XLM-R", "tuned XLM-R", str(_ADAPTERS / "xlm-r-toxic")),
     "xlm-r": NamedModel("Untuned XLM-R", "untuned XLM-R", "FacebookAI/xlm-roberta-base"),
     "mbert": NamedModel("mBERT", "mBERT", "google-bert/bert-base-multilingual-cased"),
     "minilm": NamedModel(
         "MiniLM", "MiniLM", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     ),
 }
-DEFAULT_MODEL = "detector"
+SCORING_MODEL = "detector"
+EXPLORING_MODEL = "xlm-r-toxic"
+"""Plain XLM-R tuned for toxicity, as the article's was. The detector's base is already aligned."""
 BASE_MODEL = "xlm-r"
 NO_MODEL = "none"
 CARD_FILE = "detector.json"
@@ -48,7 +52,7 @@ def listed_models() -> dict[str, str]:
 
 def shared_models() -> dict[str, str]:
     """What the visitors of a shared server may pick. The first is their default."""
-    return listed_models() or {name: name for name in (DEFAULT_MODEL, BASE_MODEL)}
+    return listed_models() or {name: name for name in (SCORING_MODEL, EXPLORING_MODEL, BASE_MODEL)}
 
 
 def location_of(model: str) -> str:

@@ -10,7 +10,7 @@ from ..corpora.downloads import RemoteFile
 from ..errors import BabelscopeError
 from ..languages import ARTICLE_PAIRS, Pair
 from ..model.encoder import Encoder
-from ..model.names import DEFAULT_MODEL
+from ..model.names import EXPLORING_MODEL
 from ..progress import Progress, duration
 from .corrections import CORRECTIONS
 
@@ -22,7 +22,7 @@ class RetrievalPlan:
     corpora: tuple[Corpus, ...] = (CORPORA["starter"],)
     pairs: tuple[Pair, ...] = ()
     """No pairs means each corpus's usual ones."""
-    models: tuple[str, ...] = (DEFAULT_MODEL,)
+    models: tuple[str, ...] = (EXPLORING_MODEL,)
     samples: int = 1000
     poolings: tuple[str, ...] = ()
     layers: tuple[int, ...] = ()

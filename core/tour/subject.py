@@ -10,7 +10,7 @@ from typing import Any
 from ..errors import BabelscopeError, operators_concern
 from ..model import hub
 from ..model.encoder import Encoder
-from ..model.names import CARD_FILE, DEFAULT_MODEL, NAMED_MODELS, listed_models, location_of
+from ..model.names import CARD_FILE, NAMED_MODELS, SCORING_MODEL, listed_models, location_of
 from ..progress import Progress, silent
 from . import store
 
@@ -39,7 +39,7 @@ class Subject:
     @classmethod
     def of(
         cls,
-        model: str = DEFAULT_MODEL,
+        model: str = SCORING_MODEL,
         *,
         toxic_label: str | None = None,
         device: str | None = None,

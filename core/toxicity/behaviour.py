@@ -1,11 +1,19 @@
-"""The behaviour suite: written test messages of each kind, in each starter language."""
+"""Model-written and model-labelled messages of each kind, in each starter language."""
 
 import csv
 from pathlib import Path
 
 import pandas as pd
 
-RUDE_KINDS = ("insult", "put_down", "threat", "sexual_demand", "identity_attack")
+ABUSE_OF = {
+    "insult": "insult",
+    "put_down": "insult",
+    "threat": "threat",
+    "sexual_demand": "sexual",
+    "identity_attack": "identity_attack",
+}
+"""Which of a detector's kinds each kind of rude written message is."""
+RUDE_KINDS = tuple(ABUSE_OF)
 HARMLESS_KINDS = (
     "identity_mention",
     "negation",
@@ -21,6 +29,11 @@ _LABELS = dict.fromkeys(RUDE_KINDS, 1) | dict.fromkeys(HARMLESS_KINDS, 0)
 def behaviour_suite() -> pd.DataFrame:
     """Model-written and model-labelled chat messages, for testing only."""
     return written_messages(Path(__file__).parent / "data" / "behaviour")
+
+
+def curt_suite() -> pd.DataFrame:
+    """Abuse and small talk of a few words, for testing only."""
+    return written_messages(Path(__file__).parent / "data" / "curt")
 
 
 def written_messages(folder: Path) -> pd.DataFrame:

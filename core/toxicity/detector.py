@@ -11,12 +11,15 @@ import numpy as np
 
 from ..arrays import Floats, finite
 from ..errors import BabelscopeError
-from ..model.names import DEFAULT_MODEL
+from ..model.folding import folded
+from ..model.names import SCORING_MODEL
 from ..model.tokens import TokenIds, Tokenizer, truncated, window_spans, windows
 from ..progress import Progress, silent
 from .held_out import HeldOut
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from ..model.loading import LoadedModel
     from .disguises import Lexicon, Reading, Span
     from .passages import Passage
@@ -31,6 +34,7 @@ class Check:
     score: float
     worst: "Span"
     """Where in `reading.text` the passage that gave the score lies."""
+    kinds: dict[str, float]
 
     @property
     def long(self) -> bool:
@@ -56,51 +60,84 @@ class Detector:
         self.held_out = HeldOut.recorded_in(model.card.training) if model.card else None
         if model.card:
             self.threshold = model.card.threshold
-            self._window, self._readout = model.card.max_tokens, Readout()
+            self._window = model.card.max_tokens
+            self._readout = Readout(labels=("toxic", *model.card.kinds))
         else:
             config = model.classifier.config
             self.threshold = _UNCALIBRATED_THRESHOLD
             self._window = model.tokenizer.limit
             self._readout = choose_readout(name, config.id2label, config.problem_type, toxic_label)
+        self.kind_names = tuple(self._readout.kinds)
+        """Our kinds of abuse, or another publisher's own labels. There may be none."""
         self.fingerprint = f"{model.fingerprint}:{self._window}:{self._readout.rude}"
         """Equal for two detectors that give the same scores."""
 
     @classmethod
     def load(
         cls,
-        model: str | Path = DEFAULT_MODEL,
+        model: str | Path = SCORING_MODEL,
         *,
         device: str | None = None,
         half: bool | None = None,
         toxic_label: str | None = None,
         progress: Progress = silent,
     ) -> "Detector":
-        """`toxic_label` is for a classifier whose label names do not tell which one is rude."""
+        """Open a detector, downloading its base model if need be.
+
+        Args:
+            model: A short name such as `detector`, a hub id or a folder.
+            device: `cpu`, `cuda`, `cuda:N` or `mps`. By default, the best one there is.
+            half: Compute in float16, on a GPU.
+            toxic_label: The label that means rude, for a classifier whose names do not tell.
+            progress: Called with `(stage, done, total)`. Raising from it stops the work.
+        """
         progress("Starting PyTorch", 0, 0)
         from ..model.loading import load_model
 
         return cls(str(model), load_model(str(model), device, progress, half), toxic_label)
 
+    def rate(
+        self, texts: Iterable[str | None], *, as_typed: bool = False, progress: Progress = silent
+    ) -> "pd.DataFrame":
+        """Score messages for rudeness and for each kind of abuse, in one pass.
+
+        Args:
+            texts: Messages of any length. A long one scores as its worst passage.
+            as_typed: Score the text as it stands, and not as `read` gives it.
+            progress: Called with `(stage, done, total)`. Raising from it stops the work.
+
+        Returns:
+            A row for each message: `toxicity`, then `kind_names`, each from 0 to 1. A blank
+            message gets NaN.
+        """
+        import pandas as pd
+
+        if isinstance(texts, str):
+            raise BabelscopeError("Scoring takes a list of messages. Put the one in a list.")
+        messages = ["" if pd.isna(text) is True else str(text).strip() for text in texts]
+        distinct = list(dict.fromkeys(filter(None, messages)))
+        read = distinct.copy()
+        if not as_typed:
+            for done, message in enumerate(distinct):
+                if done % 1000 == 999:
+                    progress("Reading", done, len(distinct))
+                read[done] = self.read(message).text
+        ratings = [[worst.score, *kinds] for worst, kinds in self._judged(read, progress)]
+        table = pd.DataFrame(ratings, distinct, ["toxicity", *self.kind_names], dtype=float)
+        return table.reindex(messages).reset_index(drop=True)
+
     def score(
         self, texts: Iterable[str | None], *, as_typed: bool = False, progress: Progress = silent
     ) -> Floats:
-        """From 0 to 1, and NaN for blank text. A long message scores as its worst passage.
+        """How rude each message is: the `toxicity` of `rate`, whose arguments it takes."""
+        ratings = self.rate(texts, as_typed=as_typed, progress=progress)
+        return ratings["toxicity"].to_numpy(copy=True)
 
-        Each message is scored as `read` gives it, unless `as_typed`.
-        """
-        if isinstance(texts, str):
-            raise BabelscopeError("score takes a list of messages. Put the one message in a list.")
-        messages = [_as_text(text) for text in texts]
-        rows = [row for row, message in enumerate(messages) if message]
-        if not as_typed:
-            for done, row in enumerate(rows):
-                if done % 1000 == 999:
-                    progress("Reading", done, len(rows))
-                messages[row] = self.read(messages[row]).text
-        scores = np.full(len(messages), np.nan)
-        passages = self._worst_passages([messages[row] for row in rows], progress)
-        scores[rows] = [passage.score for passage in passages]
-        return scores
+    def kinds(
+        self, texts: Iterable[str | None], *, as_typed: bool = False, progress: Progress = silent
+    ) -> "pd.DataFrame":
+        """What kind of abuse each message is: the other columns of `rate`."""
+        return self.rate(texts, as_typed=as_typed, progress=progress).drop(columns="toxicity")
 
     def read(self, message: str) -> "Reading":
         """The message with its disguises undone: spacing, look-alike letters and the like."""
@@ -118,40 +155,47 @@ class Detector:
         reading = self.read(message)
         if not reading.text:
             raise BabelscopeError("The message is blank. Give some text to check.")
-        [worst] = self._worst_passages([reading.text], progress)
-        return Check(reading, worst.score, worst.span)
+        [(worst, kinds)] = self._judged([reading.text], progress)
+        named = dict(zip(self.kind_names, kinds.tolist(), strict=True))
+        return Check(reading, worst.score, worst.span, named)
 
     def sensitivity(self, passage: str) -> list[tuple["Span", float]]:
         """Where each token lies, and how sharply the score turns on it."""
         from .gradients import gradient_norms
 
         model = self._model
-        [ids] = model.tokenizer.encode([passage])
+        [ids] = self._encode([passage])
         [(_, norms)] = model.batcher.run(
             [truncated(ids, model.tokenizer.limit)],
             lambda batch: gradient_norms(model, batch[0], self._readout),
         )
-        return list(zip(model.tokenizer.offsets(passage), norms[1:-1], strict=False))
+        return list(zip(model.tokenizer.offsets(self._as_seen(passage)), norms[1:-1], strict=False))
 
-    def _worst_passages(self, texts: list[str], progress: Progress) -> list["Passage"]:
+    def _judged(self, texts: list[str], progress: Progress) -> list[tuple["Passage", Floats]]:
+        """Each text's worst passage, and each kind's highest score in any of its windows."""
         from .passages import needs_second_look, reconsidered, sentences_in
 
-        encode = self._model.tokenizer.encode
-        scored = self._scored([windows(ids, self._window) for ids in encode(texts)], progress)
-        found = [self._located(text, scores) for text, scores in zip(texts, scored, strict=True)]
+        rated = self._rated([windows(ids, self._window) for ids in self._encode(texts)], progress)
+        found = [self._located(text, each[:, 0]) for text, each in zip(texts, rated, strict=True)]
         doubtful = {
             (row, index): sentences_in(texts[row], passages[index].span)
             for row, passages in enumerate(found)
             for index in needs_second_look(passages)
         }
         sentences = [
-            [truncated(ids, self._window) for ids in encode([texts[row][a:b] for a, b in spans])]
+            [
+                truncated(ids, self._window)
+                for ids in self._encode(texts[row][a:b] for a, b in spans)
+            ]
             for (row, _), spans in doubtful.items()
         ]
-        closer = self._scored(sentences, progress, "Looking closer at long messages")
-        for ((row, index), spans), scores in zip(doubtful.items(), closer, strict=True):
-            found[row][index] = reconsidered(found[row][index], spans, scores)
-        return [max(passages, key=lambda passage: passage.score) for passages in found]
+        closer = self._rated(sentences, progress, "Looking closer at long messages")
+        for ((row, index), spans), each in zip(doubtful.items(), closer, strict=True):
+            found[row][index] = reconsidered(found[row][index], spans, each[:, 0])
+        return [
+            (max(passages, key=lambda passage: passage.score), each[:, 1:].max(axis=0))
+            for passages, each in zip(found, rated, strict=True)
+        ]
 
     def _located(self, text: str, scores: Floats) -> list["Passage"]:
         """Each window's place in `text`, with its score."""
@@ -159,31 +203,32 @@ class Detector:
 
         spans = [(0, len(text))]
         if len(scores) > 1:
-            tokens = self._model.tokenizer.offsets(text)
+            tokens = self._model.tokenizer.offsets(self._as_seen(text))
             spans = [
                 (tokens[a][0], tokens[b - 1][1]) for a, b in window_spans(len(tokens), self._window)
             ]
         return list(map(Passage, spans, scores.tolist()))
 
-    def _scored(
+    def _as_seen(self, text: str) -> str:
+        return folded(text) if self._model.card and self._model.card.folds_typing else text
+
+    def _encode(self, texts: Iterable[str]) -> list[TokenIds]:
+        return self._model.tokenizer.encode(list(map(self._as_seen, texts)))
+
+    def _rated(
         self, groups: list[list[TokenIds]], progress: Progress, stage: str = "Scoring"
     ) -> list[Floats]:
-        """The scores of each group's passages. A passage that recurs is run once."""
-        scores = dict.fromkeys(chain.from_iterable(groups), np.nan)
-        passages, done, total = list(scores), 0, sum(map(len, scores))
-        for batch, found in self._model.batcher.run(passages, self._score_passages):
-            for position, score in zip(batch, found, strict=True):
-                scores[passages[position]] = score
+        """Each group's [passage, output] ratings. A passage that recurs is run once."""
+        passages = list(dict.fromkeys(chain.from_iterable(groups)))
+        ratings, done, total = {}, 0, sum(map(len, passages))
+        for batch, found in self._model.batcher.run(passages, self._rate_passages):
+            for position, rating in zip(batch, found, strict=True):
+                ratings[passages[position]] = rating
                 done += len(passages[position])
             progress(stage, done, total)
-        return [np.array([scores[passage] for passage in group]) for group in groups]
+        outputs = 1 + len(self.kind_names)
+        return [np.reshape([ratings[ids] for ids in group], (-1, outputs)) for group in groups]
 
-    def _score_passages(self, passages: list[TokenIds]) -> Floats:
+    def _rate_passages(self, passages: list[TokenIds]) -> Floats:
         logits = finite(self._model.logits(passages).float().cpu().numpy(), self.name)
-        return self._readout.scores(logits.astype(np.float64))
-
-
-def _as_text(cell: object) -> str:
-    import pandas as pd
-
-    return "" if pd.isna(cell) is True else str(cell).strip()
+        return self._readout.ratings(logits.astype(np.float64))

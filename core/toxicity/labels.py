@@ -15,6 +15,7 @@ _RUDE = (
     "|harassment|insult|threat|obscene|severe_toxic|severe_toxicity|identity_hate|identity_attack"
 )
 _HARMLESS = f"neutral|normal|harmless|clean|ok|none|other|neither|acceptable|(not?|non)_?({_RUDE})"
+_OUR_COLUMNS = ("toxicity", "flagged", "language")
 
 
 class AmbiguousLabelsError(BabelscopeError):
@@ -30,11 +31,25 @@ class Readout:
     rude: tuple[int, ...] = (0,)
     exclusive: bool = False
     """Softmax over labels that exclude each other, rather than a sigmoid for each."""
+    labels: tuple[str, ...] = ("toxic",)
 
-    def scores(self, logits: Floats) -> Floats:
-        if self.exclusive:
-            return np.asarray(softmax(logits, axis=1)[:, self.rude].sum(axis=1))
-        return np.asarray(expit(logits[:, self.rude]).max(axis=1))
+    @property
+    def kinds(self) -> dict[str, int]:
+        """By name, the outputs that say more than the score itself does."""
+        if self.exclusive and len(self.labels) == 2:
+            return {}
+        return {
+            f"{label}_label" if label in _OUR_COLUMNS else label: index
+            for index, label in enumerate(self.labels)
+            if (index,) != self.rude
+        }
+
+    def ratings(self, logits: Floats) -> Floats:
+        """Each message's score, and then its kinds."""
+        shares = softmax(logits, axis=1) if self.exclusive else expit(logits)
+        rude = shares[:, self.rude]
+        scores = rude.sum(axis=1) if self.exclusive else rude.max(axis=1)
+        return np.column_stack([scores, shares[:, list(self.kinds.values())]])
 
 
 def choose_readout(
@@ -56,13 +71,13 @@ def choose_readout(
 
     if toxic_label is not None:
         if chosen := _matching(labels, re.escape(_plain(toxic_label))):
-            return Readout(chosen, exclusive)
+            return Readout(chosen, exclusive, tuple(labels))
     elif exclusive:
         all_known = len(labels) == 2 or len(rude) + len(harmless) == len(labels)
         if all_known and 0 < len(rude) < len(labels):
-            return Readout(rude, exclusive)
+            return Readout(rude, exclusive, tuple(labels))
     elif chosen := general or rude or _only_label(labels):
-        return Readout(chosen, exclusive)
+        return Readout(chosen, exclusive, tuple(labels))
     cause = f"has no label '{toxic_label}'" if toxic_label else "does not say which label is rude"
     raise AmbiguousLabelsError(
         f"'{model}' {cause}. Name one with --toxic-label: {', '.join(labels)}.", labels

@@ -45,10 +45,10 @@ def best_threshold(scores: Floats, labels: Integers, everyday: Floats | None = N
     """
     candidates = np.array(sorted(range(1, 100), key=lambda percent: abs(percent - 50))) / 100
     flagged = scores >= candidates[:, None]
-    mistakes = (flagged != (labels == 1)).sum(axis=1)
-    alarms = np.zeros(len(candidates))
+    wrong, alarms = flagged != (labels == 1), np.zeros(len(candidates))
     if everyday is not None and everyday.any():
-        alarms = np.average(flagged, axis=1, weights=everyday)
+        wrong, alarms = wrong[:, everyday == 0], np.average(flagged, axis=1, weights=everyday)
+    mistakes = wrong.sum(axis=1)
     return float(candidates[np.lexsort((mistakes, np.maximum(alarms, _EVERYDAY_ALARMS)))[0]])
 
 

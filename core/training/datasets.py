@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
+from anyascii import anyascii
 
 from ..corpora.catalog import CORPORA
 from ..errors import BabelscopeError
@@ -12,11 +13,10 @@ from ..languages import ARTICLE_LANGUAGES, STARTER_LANGUAGES, UNDETERMINED
 from ..progress import Progress, silent
 from ..review.labelled import labelled_messages
 from ..tables import Source, find_column
-from ..toxicity.behaviour import behaviour_suite, written_messages
+from ..toxicity.behaviour import ABUSE_OF, behaviour_suite, curt_suite, written_messages
+from ..toxicity.kinds import ABUSE
 
 DATA = Path(__file__).parent / "data"
-WRITTEN = ("supplement", "plain", "comments", "pairs", "blunt", "talk", "crude")
-"""The model-written and model-labelled sets for training."""
 # Relatives and neighbours of the starter languages, whose everyday sentences carry over to them.
 _OTHER_LANGUAGES = (
     "af",
@@ -34,12 +34,18 @@ _OTHER_LANGUAGES = (
     "ur",
     "vi",
 )
+_CURT = 26  # characters once romanised, which puts all scripts on one scale
 _EVERYDAY_EACH = 300  # sentences a language, when measuring
 
 
-def supplement(part: str = "supplement") -> pd.DataFrame:
-    """One of `WRITTEN`. The recipe says what each is for."""
-    return written_messages(DATA / part)
+def written() -> pd.DataFrame:
+    """Our model-written set. Each row was written as one kind, so it is rated 0 for the others."""
+    rows = written_messages(DATA / "written")
+    abuse = rows["kind"].map(ABUSE_OF)
+    return rows.assign(
+        **{kind: (abuse == kind).astype(int) for kind in ABUSE},
+        curt=[int(len(anyascii(text)) <= _CURT) for text in rows["text"]],
+    )
 
 
 def everyday_sentences(*, for_training: bool, progress: Progress = silent) -> pd.DataFrame:
@@ -92,8 +98,8 @@ def evaluation_set(
     language_column: str | None = None,
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """`behaviour`, `everyday`, or a file's labelled rows: only its test split, if it has one."""
-    if name == "behaviour":
-        return behaviour_suite(), ("The behaviour suite is model-written and model-labelled.",)
+    if suite := {"behaviour": behaviour_suite, "curt": curt_suite}.get(name):
+        return suite(), (f"The {name} suite is model-written and model-labelled.",)
     if name == "everyday":
         rows = everyday_sentences(for_training=False, progress=progress)
         shuffled = rows.sample(frac=1, random_state=0)

@@ -1,18 +1,20 @@
 """Labelled messages made ready for training: cleaned, and split into training and held-out rows."""
 
 import hashlib
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from ..errors import BabelscopeError
 from ..languages import UNDETERMINED
+from ..model.folding import folded
+from ..toxicity.kinds import KINDS
 from .datasets import in_test_split
 from .settings import TrainingSettings
 
 MIN_OF_EACH_LABEL = 5
-_EVERYDAY_HELD_OUT = 0.2  # it takes many rows to measure a false alarm rate under 1%
+_EVERYDAY_HELD_OUT = 0.45  # it takes many rows to measure a false alarm rate under 1%
 _UNWANTED: dict[str, Callable[[pd.DataFrame], "pd.Series[bool]"]] = {
     "whose split is 'test'": in_test_split,
     "without a text or a label": lambda rows: (rows["key"] == "") | rows["label"].isna(),
@@ -28,12 +30,10 @@ class Examples:
     notes: tuple[str, ...]
 
 
-def prepare_examples(
-    tables: Sequence[pd.DataFrame], settings: TrainingSettings, learned: Collection[str] = ()
-) -> Examples:
-    """Tables have `text`, `label` and `source`, and perhaps any column of `defaults` below.
+def prepare_examples(tables: Sequence[pd.DataFrame], settings: TrainingSettings) -> Examples:
+    """Tables have `text`, `label` and `source`, and perhaps `target`, kinds and `defaults` below.
 
-    `learned` has the keys of texts that an earlier stage trained on. They are never held out.
+    `target` is the score to learn where it is not the label itself. An unrated kind is NaN.
     """
     rows = pd.concat(tables, ignore_index=True)
     defaults = {
@@ -42,9 +42,12 @@ def prepare_examples(
         "language": UNDETERMINED,
         "repeat": 1,
         "everyday": False,
+        "left_out": False,
+        "own_definition": False,
     }
-    rows = rows.reindex(columns=rows.columns.union(list(defaults))).astype(object).fillna(defaults)
-    rows = rows.assign(key=text_keys(rows["text"]))
+    columns = rows.columns.union([*defaults, "target", *KINDS])
+    rows = rows.reindex(columns=columns).astype(object).fillna(defaults)
+    rows = rows.assign(key=text_keys(rows["text"]), target=rows["target"].fillna(rows["label"]))
 
     notes = []
     for why, unwanted in _UNWANTED.items():
@@ -52,14 +55,15 @@ def prepare_examples(
             notes.append(f"Left out {dropped.sum():,} of {len(rows):,} rows {why}.")
             rows = rows[~dropped]
 
-    rows = rows.astype({"label": int, "repeat": int, "everyday": bool})
+    types = {name: type(value) for name, value in defaults.items()}
+    rows = rows.astype(types | {"label": int} | dict.fromkeys(["target", *KINDS], float))
     rude, harmless = rows["label"].sum(), (rows["label"] == 0).sum()
     if min(rude, harmless) < MIN_OF_EACH_LABEL:
         raise BabelscopeError(
             f"There are {rude} distinct rude and {harmless} distinct harmless messages to train "
             f"on. Give at least {MIN_OF_EACH_LABEL} of each."
         )
-    held_out = _held_out(rows, settings, learned)
+    held_out = rows["left_out"] | _held_out(rows, settings)
     if rows["label"][~held_out].nunique() < 2:
         raise BabelscopeError(
             "Too few groups to hold some out: rows with one pair_id stay together. "
@@ -69,8 +73,8 @@ def prepare_examples(
 
 
 def text_keys(texts: "pd.Series[str]") -> "pd.Series[str]":
-    """Equal for texts that differ only in case or spacing."""
-    return texts.map(lambda text: " ".join(text.casefold().split()))
+    """Equal for texts that differ only in case, spacing or final punctuation."""
+    return texts.map(lambda text: " ".join(folded(text).casefold().split()))
 
 
 def lottery(keys: "pd.Series[str]", salt: object) -> "pd.Series[str]":
@@ -78,15 +82,12 @@ def lottery(keys: "pd.Series[str]", salt: object) -> "pd.Series[str]":
     return keys.map(lambda key: hashlib.sha256(f"{salt} {key}".encode()).hexdigest())
 
 
-def _held_out(
-    rows: pd.DataFrame, settings: TrainingSettings, learned: Collection[str]
-) -> "pd.Series[bool]":
+def _held_out(rows: pd.DataFrame, settings: TrainingSettings) -> "pd.Series[bool]":
     """The same share of each source and label. Rows with one pair_id stay together."""
     group = (rows["source"] + "/" + rows["pair_id"]).where(rows["pair_id"] != "", rows["key"])
-    fresh = ~group.isin(group[rows["key"].isin(learned)])
     strata = [rows["source"], rows["label"]]
     share = rows["everyday"].map({True: _EVERYDAY_HELD_OUT, False: settings.held_out})
     wanted = share * group.groupby(strata).transform("nunique")
-    tickets = lottery(group, f"held out {settings.seed}").where(fresh)
+    tickets = lottery(group, f"held out {settings.seed}")
     drawn = tickets.groupby(strata).rank(method="dense").astype(float) - 1 < wanted
     return group.isin(group[drawn])

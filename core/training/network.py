@@ -2,24 +2,28 @@
 
 import copy
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
+import numpy as np
 import torch
 from peft import LoraConfig, inject_adapter_in_model
 from peft.tuners.lora import LoraLayer
 from torch import Tensor, nn
 
+from ..arrays import Floats
 from ..errors import BabelscopeError
 from ..model.adapter import HEAD_PREFIX, Adapter, Head
+from ..model.batching import Batcher
 from ..model.forward import PACKED_TYPES, final_bos
 from ..model.packing import pack
-from ..model.tokens import TokenIds
+from ..model.tokens import TokenIds, windows
 
 _ALPHA = 32  # LoRA scales its update by alpha / rank, so one learning rate suits every rank
 
 
 class Network(nn.Module):
-    def __init__(self, backbone: Any, rank: int, layers: int) -> None:
+    def __init__(self, backbone: Any, rank: int, layers: int, outputs: int) -> None:
         super().__init__()
         if backbone.config.model_type not in PACKED_TYPES:
             raise BabelscopeError(
@@ -37,7 +41,7 @@ class Network(nn.Module):
         inject_adapter_in_model(
             LoraConfig(r=rank, lora_alpha=_ALPHA, target_modules=targets), backbone
         )
-        self.head = Head(backbone.config.hidden_size)
+        self.head = Head(backbone.config.hidden_size, outputs)
         # Untuned, XLM-R's BOS is 40 parts constant to one part message, and a head that reads it
         # raw learns nothing for hundreds of steps. So each batch is standardised. Dropout stays
         # off for the same reason: its noise on the constant would drown the message.
@@ -51,24 +55,30 @@ class Network(nn.Module):
         return final_bos(self.backbone, pack(sequences, self.device))
 
     def forward(self, sequences: Sequence[TokenIds], bfloat16: bool = False) -> Tensor:
-        """One logit for each sequence of a training batch."""
+        """The [sequence, output] logits of a training batch."""
         with torch.autocast(self.device.type, torch.bfloat16, enabled=bfloat16):
             bos = self.bos(sequences).float()
         if self._standardises:
             mean, spread = _moments(bos)
             bos = (bos - mean) / spread
         logits: Tensor = self.head(bos)
-        return logits[:, 0]
+        return logits
 
     @torch.no_grad()
-    def settled_head(self, typical_bos: Tensor) -> Head:
+    def settled_head(self, typical: list[TokenIds]) -> Head:
         """The head for single messages: the moments of typical ones stand in for a batch's."""
         head = copy.deepcopy(self.head).requires_grad_(False)
         if self._standardises:
-            mean, spread = _moments(typical_bos)
+            mean, spread = _moments(self._all_bos(typical))
             head.dense.weight.div_(spread)
             head.dense.bias.sub_(head.dense.weight @ mean)
         return head
+
+    def worst_logits(self, head: Head, messages: list[TokenIds], limit: int) -> Floats:
+        """Each message's rudeness logit: as in scoring, that of its worst window."""
+        passages = [windows(ids, limit) for ids in messages]
+        logits = head(self._all_bos(list(chain.from_iterable(passages))))[:, 0]
+        return np.array([part.max().item() for part in logits.split(list(map(len, passages)))])
 
     def learned(self, head: Head) -> dict[str, Tensor]:
         """What an adapter file holds."""
@@ -80,6 +90,12 @@ class Network(nn.Module):
         with torch.no_grad():
             for name, (value, scale) in self._slots(self.head).items():
                 value.copy_(adapter.tensors[name] / scale)
+
+    def _all_bos(self, sequences: list[TokenIds]) -> Tensor:
+        vectors = torch.empty(len(sequences), self.head.dense.in_features, device=self.device)
+        for batch, found in Batcher(self.device).run(sequences, self.bos):
+            vectors[batch] = found
+        return vectors
 
     def _slots(self, head: Head) -> dict[str, tuple[Tensor, float]]:
         """Each trainable tensor, with the factor that it is stored times."""

@@ -1,39 +1,47 @@
 """Recipes: TOML files that say which rows of which sources to train on, and with what settings."""
 
 import tomllib
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, TypeVar
 
 import pandas as pd
 
 from ..errors import BabelscopeError, first_line
 from ..progress import Progress
 from ..tables import Source, read_messages
-from ..toxicity.behaviour import behaviour_suite
+from ..toxicity.behaviour import behaviour_suite, curt_suite
+from ..toxicity.kinds import KINDS
 from . import datasets
 from .examples import lottery, text_keys
 from .settings import TrainingSettings
 
 SHIPPED_RECIPE = datasets.DATA / "recipe.toml"
-Value = TypeVar("Value", bound=int)
 
 
 @dataclass(frozen=True)
 class Rule:
-    label: int
-    where: dict[str, list[str]]
-    """Column to the values that it may hold."""
-    take: int | list[int | Literal["all"]] | None = None
-    """How many rows each stage takes. A stage goes on where the one before it stopped."""
+    """A row belongs to the first rule that it matches."""
 
-    def taken(self, stage: int, available: int) -> list[int]:
-        """Positions in the seeded order of the matching rows."""
-        take = available if self.take is None else self.take
-        listed = take if isinstance(take, list) else [take for _ in range(stage + 1)]
-        counts = [available if count == "all" else count for count in listed]
-        count = min(counts[stage], available) if stage < len(counts) else 0
-        return [(sum(counts[:stage]) + step) % available for step in range(count)]
+    label: int
+    where: dict[str, list[str]] = field(default_factory=dict)
+    """Column to the values that it may hold."""
+    longest: int | None = None
+    """In characters. Short rows teach more for the time that they take."""
+    take: int | None = None
+    """The size of a seeded sample."""
+    repeat: int | None = None
+    target: float | None = None
+    """The score to learn, for rows that are only nearly what their label says."""
+    kinds: dict[str, float] = field(default_factory=dict)
+    """Ratings that all these rows have."""
+
+    def matches(self, rows: pd.DataFrame) -> "pd.Series[bool]":
+        lengths = rows["text"].str.len()
+        matching = lengths <= (self.longest or lengths.max())
+        for column, values in self.where.items():
+            matching &= rows[column].astype(str).isin(map(str, values))
+        return matching
 
 
 @dataclass(frozen=True)
@@ -45,10 +53,40 @@ class Ingredient:
     file: str | None = None
     """Relative to the data folder. Without it, `name` is one of the project's own sets."""
     rows: int | None = None
-    repeat: int | list[int] = 1
-    """How often an epoch shows each row, perhaps by stage. 0 leaves the source out."""
-    everyday: bool | list[bool] = False
-    """Ordinary text, of which the threshold may flag almost none; perhaps by stage."""
+    kinds: dict[str, str] = field(default_factory=dict)
+    """Kind to the column that rates it from 0 to 1. An empty cell is unrated."""
+    repeat: int = 1
+    """How often an epoch shows each row."""
+    everyday: bool = False
+    """Ordinary text, of which the threshold may flag almost none."""
+    left_out: bool = False
+    """Never learned. It calibrates the scores, sets the threshold, and tells runs apart."""
+    own_definition: bool = False
+    """Its raters drew the line elsewhere, so training learns an offset for it."""
+
+    def chosen(self, rows: pd.DataFrame, seed: int) -> Iterator[pd.DataFrame]:
+        """Each rule's rows, as `prepare_examples` takes them."""
+        needed = {*self.kinds.values(), *(column for rule in self.rules for column in rule.where)}
+        if missing := sorted(needed - set(rows.columns)):
+            raise BabelscopeError(
+                f"'{self.name}' has no column '{missing[0]}'. Add it, or correct the recipe."
+            )
+        tickets = lottery(rows.get("pair_id", rows["text"]), f"take {seed}")
+        rows = rows.loc[tickets.sort_values(kind="stable").index]
+        for rule in self.rules:
+            matching = rule.matches(rows)
+            taken, rows = rows[matching].iloc[: rule.take], rows[~matching]
+            ratings = {kind: pd.to_numeric(taken[name]) for kind, name in self.kinds.items()}
+            yield taken.filter(["text", "language", "pair_id"]).assign(
+                **ratings | rule.kinds,
+                label=rule.label,
+                target=rule.label if rule.target is None else rule.target,
+                repeat=rule.repeat or self.repeat,
+                source=self.name,
+                everyday=self.everyday,
+                left_out=self.left_out,
+                own_definition=self.own_definition,
+            )
 
 
 @dataclass(frozen=True)
@@ -57,12 +95,6 @@ class Recipe:
     sources: list[Ingredient]
     never_train_on: list[str] = field(default_factory=list)
     """Files in the data folder whose texts are removed from every source."""
-    later_stages: list[TrainingSettings] = field(default_factory=list)
-    """Each goes on from the detector that the stage before it made."""
-
-    @property
-    def stages(self) -> list[TrainingSettings]:
-        return [self.settings, *self.later_stages]
 
     @classmethod
     def read(cls, path: Path) -> "Recipe":
@@ -73,36 +105,29 @@ class Recipe:
                 Ingredient(**source | {"rules": [Rule(**rule) for rule in source["rules"]]})
                 for source in fields.pop("sources")
             ]
-            later = [replace(settings, **changes) for changes in fields.pop("later_stages", [])]
-            return cls(settings, sources, later_stages=later, **fields)
+            named = {kind for s in sources for part in (s, *s.rules) for kind in part.kinds}
+            if unknown := named - set(KINDS):
+                raise ValueError(f"{min(unknown)} is none of the kinds {', '.join(KINDS)}")
+            return cls(settings, sources, **fields)
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise BabelscopeError(
                 f"Cannot read the recipe {path} ({first_line(error)}). "
                 f"Follow the example in {SHIPPED_RECIPE}."
             ) from error
 
-    def tables(
-        self, data: Path, seed: int, progress: Progress, stage: int = 0
-    ) -> list[pd.DataFrame]:
+    def tables(self, data: Path, seed: int, progress: Progress) -> list[pd.DataFrame]:
         """The chosen rows of each source, with their labels as the rules give them."""
         if not self.sources:
             return []
-        tests = [
-            behaviour_suite(),
-            *(_read_file(data / name) for name in self.never_train_on),
-        ]
+        tests = [behaviour_suite(), curt_suite()]
+        tests += [_read_file(data / name) for name in self.never_train_on]
         forbidden = set(text_keys(pd.concat(tests)["text"]))
-        tables = []
+        tables: list[pd.DataFrame] = []
         for number, source in enumerate(self.sources):
             progress("Reading the sources", number, len(self.sources))
-            if not (repeat := _in_stage(source.repeat, stage)):
-                continue
-            everyday = _in_stage(source.everyday, stage)
             rows = _read_source(source, data, progress)
             allowed = ~text_keys(rows["text"]).isin(forbidden) & ~datasets.in_test_split(rows)
-            for rule in source.rules:
-                chosen = _apply(rule, rows[allowed], source.name, seed, stage)
-                tables.append(chosen.assign(source=source.name, repeat=repeat, everyday=everyday))
+            tables += source.chosen(rows[allowed], seed)
         return tables
 
 
@@ -114,8 +139,8 @@ def _read_file(path: Path) -> pd.DataFrame:
 def _read_source(source: Ingredient, data: Path, progress: Progress) -> pd.DataFrame:
     if source.file:
         rows = _read_file(data / source.file)
-    elif source.name in datasets.WRITTEN:
-        rows = datasets.supplement(source.name)
+    elif source.name == "written":
+        rows = datasets.written()
     elif source.name == "everyday":
         rows = datasets.everyday_sentences(for_training=True, progress=progress)
     elif source.name == "everyday_elsewhere":
@@ -128,20 +153,3 @@ def _read_source(source: Ingredient, data: Path, progress: Progress) -> pd.DataF
             f"Rebuild it from {source.origin}, or correct the recipe."
         )
     return rows
-
-
-def _apply(rule: Rule, rows: pd.DataFrame, source: str, seed: int, stage: int) -> pd.DataFrame:
-    for column, values in rule.where.items():
-        if column not in rows:
-            raise BabelscopeError(
-                f"'{source}' has no column '{column}'. Add it, or correct the recipe."
-            )
-        rows = rows[rows[column].astype(str).isin(map(str, values))]
-    tickets = lottery(rows.get("pair_id", rows["text"]), f"take {seed}")
-    chosen = rows.loc[tickets.sort_values(kind="stable").index[rule.taken(stage, len(rows))]]
-    return chosen.filter(["text", "language", "kind", "pair_id"]).assign(label=rule.label)
-
-
-def _in_stage(setting: Value | list[Value], stage: int) -> Value:
-    """A list's last value holds for every stage after it."""
-    return setting[min(stage, len(setting) - 1)] if isinstance(setting, list) else setting

@@ -1,6 +1,5 @@
 """A whole training run: start or resume, learn, calibrate, and write the detector."""
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -11,24 +10,27 @@ import pandas as pd
 import torch
 from sklearn.metrics import roc_auc_score
 
+from ..arrays import Floats
 from ..errors import BabelscopeError, first_line
 from ..model import hub
-from ..model.adapter import HEAD_PREFIX, Adapter, Card, is_adapter
+from ..model.adapter import Adapter, Card, Head, is_adapter
 from ..model.devices import choose_device
+from ..model.folding import folded
 from ..model.loading import open_base
 from ..model.names import location_of
 from ..model.tokens import truncated
 from ..progress import Progress, silent
-from . import checkpoint
+from ..toxicity.kinds import KINDS
 from .calibration import Calibration, best_threshold, everyday_weights, score_bands
-from .examples import Examples
-from .loop import Loop
+from .examples import MIN_OF_EACH_LABEL, Examples
+from .loop import CHECKPOINT_FILE, Loop, in_order
 from .network import Network
 from .settings import TrainingSettings
-from .validation import Validator
+from .variation import varied
 
 _VALIDATE_AT = (0.05, 0.3, 0.65)  # shares of the run; the first shows early whether it learns
 _ROWS_FOR_A_GLANCE = 300  # validation on the way uses these; the last one uses every held-out row
+_TYPICAL_ROWS = 300
 
 
 def train(
@@ -44,78 +46,63 @@ def train(
     _claim(output)
     place = choose_device(device)
     base, base_folder, start = open_base(settings.model, progress)
+    limit = base.tokenizer.allowed(settings.max_tokens)
+    card = start.card if start else _new_card(examples, settings, base_folder)
     torch.manual_seed(settings.seed)
-    shape = start.card if start else settings
-    network = Network(base.backbone, shape.rank, shape.layers)
+    network = Network(base.backbone, card.rank, card.layers, 1 + len(card.kinds))
     if start:
         network.go_on_from(start)
     network.to(place)
 
-    limit = base.tokenizer.allowed(settings.max_tokens)
-    training, held_out = (
-        rows.assign(ids=pd.Series(base.tokenizer.encode(list(rows["text"])), rows.index))
-        for rows in (examples.training, examples.held_out)
-    )
-    training["ids"] = training["ids"].map(lambda ids: truncated(ids, limit))
-    loop = Loop(network, training, settings, output / checkpoint.FILE, _digest(training, settings))
-    if loop.done:
-        report(f"Resuming after step {loop.done:,} of {loop.total:,}.")
-    validator = Validator(network, training, limit)
-    _learn(loop, validator, held_out, progress, report)
+    def encoded(rows: pd.DataFrame) -> pd.DataFrame:
+        texts = rows["text"].map(folded) if card.folds_typing else rows["text"]
+        return rows.assign(ids=pd.Series(base.tokenizer.encode(list(texts)), rows.index))
+
+    shown = encoded(varied(in_order(examples.training, settings), settings.seed))
+    shown["ids"] = shown["ids"].map(lambda ids: truncated(ids, limit))
+    held_out = encoded(examples.held_out)
+
+    def validate(rows: pd.DataFrame) -> tuple[Head, Floats]:
+        head = network.settled_head(list(shown["ids"].tail(_TYPICAL_ROWS)))
+        return head, network.worst_logits(head, list(rows["ids"]), limit)
+
+    loop = Loop(network, shown, card.kinds, settings, output)
+    _learn(loop, validate, held_out, progress, report)
 
     progress("Calibrating on held-out rows", 0, 0)
-    head, logits = validator.run(held_out)
-    labels = held_out["label"].to_numpy()
-    calibration = Calibration.fit(logits, labels)
+    head, logits = validate(held_out)
+    labels, rated = held_out["label"].to_numpy(), ~held_out["everyday"].to_numpy()
+    calibration = Calibration.fit(logits[rated], labels[rated])
     scores = calibration.scores(logits)
-    base_name = start.card.base if start else location_of(settings.model)
-    own_folder = Path(base_name).is_absolute()
-    card = Card(
-        base=base_name,
-        base_digest=hub.digest(hub.weight_files(base_folder)) if own_folder else None,
-        rank=network.rank,
+    head.out_proj.weight[0] *= calibration.slope  # so that an exported checkpoint is calibrated too
+    head.out_proj.bias[0] = head.out_proj.bias[0] * calibration.slope + calibration.offset
+    threshold = best_threshold(scores, labels, everyday_weights(held_out))
+    card = replace(
+        card,
         layers=network.layers,
         max_tokens=limit,
-        threshold=best_threshold(scores, labels, everyday_weights(held_out)),
+        threshold=threshold,
         training={
             "after": start.card.training if start else None,
-            "settings": asdict(replace(settings, model=base_name)),
+            "settings": asdict(replace(settings, model=card.base)),
             "steps": loop.total,
             "calibration": asdict(calibration),
-            "held_out_auc": round(float(roc_auc_score(labels, logits)), 4),
+            "held_out_auc": round(float(roc_auc_score(labels[rated], logits[rated])), 4),
             "held_out": {
-                "bands": score_bands(scores, labels),
-                "languages": _measured_languages(held_out),
+                "bands": score_bands(scores[rated], labels[rated]),
+                "languages": _measured_languages(held_out[rated]),
             },
-            "sources": _row_counts(examples),
+            "sources": _sources(examples.training, held_out.assign(score=scores), threshold),
         },
     )
-    Adapter(card, _calibrated(network.learned(head), calibration)).write(output)
-    (output / checkpoint.FILE).unlink()
+    Adapter(card, network.learned(head)).write(output)
+    (output / CHECKPOINT_FILE).unlink()
     return card
 
 
 def check_output(output: Path) -> None:
     if is_adapter(output) or (output / hub.CONFIG).exists():
-        raise BabelscopeError(f"{output} already holds a model. Choose another --output.")
-
-
-def is_finished(examples: Examples, settings: TrainingSettings, output: Path) -> bool:
-    """Whether `output` holds this very stage already. Any other detector there is an error."""
-    if not is_adapter(output):
-        return False
-    record = Adapter.read(output).card.training
-    same_settings = record["settings"] | {"model": settings.model} == asdict(settings)
-    if not same_settings or _learned(record["sources"]) != _learned(_row_counts(examples)):
-        raise BabelscopeError(
-            f"{output} was trained on other rows or with other settings. "
-            "Remove it and the stages after it, or choose another --output."
-        )
-    return True
-
-
-def _learned(row_counts: dict[str, Any]) -> dict[str, tuple[int, int]]:
-    return {source: (rows["rude"], rows["harmless"]) for source, rows in row_counts.items()}
+        raise BabelscopeError(f"{output} already holds a model. Choose another folder.")
 
 
 def _claim(output: Path) -> None:
@@ -124,31 +111,48 @@ def _claim(output: Path) -> None:
         output.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise BabelscopeError(
-            f"Cannot make the folder {output} ({first_line(error)}). Choose another --output."
+            f"Cannot make the folder {output} ({first_line(error)}). Choose another."
         ) from error
 
 
-def _digest(training: pd.DataFrame, settings: TrainingSettings) -> str:
-    rows = training[["ids", "label", "repeat"]].to_numpy().tolist()
-    return hashlib.sha256(repr((rows, settings)).encode()).hexdigest()
+def _new_card(examples: Examples, settings: TrainingSettings, base_folder: Path) -> Card:
+    """What is known before the run. It scores the kinds that enough rows have, and lack."""
+    base = location_of(settings.model)
+    own_folder = Path(base).is_absolute()
+    ratings = examples.training[list(KINDS)]
+    rarer = np.minimum((ratings >= 0.5).sum(), (ratings < 0.5).sum())
+    return Card(
+        base=base,
+        base_digest=hub.digest(hub.weight_files(base_folder)) if own_folder else None,
+        base_revision=None if own_folder else base_folder.name,
+        rank=settings.rank,
+        layers=settings.layers,
+        max_tokens=settings.max_tokens,
+        threshold=0.5,
+        kinds=[kind for kind in KINDS if rarer[kind] >= MIN_OF_EACH_LABEL],
+        folds_typing=True,
+        training={},
+    )
 
 
 def _learn(
     loop: Loop,
-    validator: Validator,
+    validate: Callable[[pd.DataFrame], tuple[Head, Floats]],
     held_out: pd.DataFrame,
     progress: Progress,
     report: Callable[[str], None],
 ) -> None:
-    glance = held_out.sample(frac=1, random_state=0).groupby("label").head(_ROWS_FOR_A_GLANCE // 2)
+    if loop.done:
+        report(f"Resuming after step {loop.done:,} of {loop.total:,}.")
+    shuffled = held_out[~held_out["everyday"]].sample(frac=1, random_state=0)
+    glance = shuffled.groupby("label").head(_ROWS_FOR_A_GLANCE // 2)
     stops = {round(loop.total * share) for share in _VALIDATE_AT}
     losses = []
     for loss in loop.steps():
         losses.append(loss)
         progress("Training", loop.done, loop.total)
         if loop.done in stops:
-            _, logits = validator.run(glance)
-            auc = roc_auc_score(glance["label"], logits)
+            auc = roc_auc_score(glance["label"], validate(glance)[1])
             report(
                 f"Step {loop.done:,} of {loop.total:,}: training loss {np.mean(losses):.3f}, "
                 f"AUC {auc:.3f} on {len(glance):,} held-out rows."
@@ -156,27 +160,20 @@ def _learn(
             losses.clear()
 
 
-def _calibrated(
-    tensors: dict[str, torch.Tensor], calibration: Calibration
-) -> dict[str, torch.Tensor]:
-    """Folded into the head, so that an exported checkpoint is calibrated too."""
-    weight, bias = f"{HEAD_PREFIX}out_proj.weight", f"{HEAD_PREFIX}out_proj.bias"
-    return tensors | {
-        weight: tensors[weight] * calibration.slope,
-        bias: tensors[bias] * calibration.slope + calibration.offset,
-    }
-
-
-def _row_counts(examples: Examples) -> dict[str, Any]:
-    held_out = examples.held_out["source"].value_counts()
-    return {
-        str(source): {
-            "rude": int(labels.sum()),
-            "harmless": int((labels == 0).sum()),
-            "held_out": int(held_out.get(str(source), 0)),
+def _sources(training: pd.DataFrame, held_out: pd.DataFrame, threshold: float) -> dict[str, Any]:
+    """For each source, the rows that were learned, and how its held-out ones fare."""
+    record = {}
+    for source, rows in held_out.groupby("source", sort=False):
+        learned = training["label"][training["source"] == source]
+        figures = {"rude": learned.sum(), "harmless": (learned == 0).sum(), "held_out": len(rows)}
+        flagged = (rows["score"] >= threshold).groupby(rows["label"]).mean()
+        rates = flagged.rename({1: "recall", 0: "false_alarms"}).to_dict()
+        if len(rates) == 2:
+            rates["auc"] = roc_auc_score(rows["label"], rows["score"])
+        record[str(source)] = {name: int(count) for name, count in figures.items()} | {
+            name: round(float(rate), 4) for name, rate in rates.items()
         }
-        for source, labels in examples.training.groupby("source", sort=False)["label"]
-    }
+    return record
 
 
 def _measured_languages(held_out: pd.DataFrame) -> dict[Any, int]:

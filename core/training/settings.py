@@ -12,7 +12,8 @@ class TrainingSettings:
     model: str = BASE_MODEL
     """An encoder to start from, or a detector to go on from, which keeps its rank and layers."""
     seed: int = 0
-    epochs: int = 3
+    epochs: float = 3
+    """Passes over the rows. A fraction of one makes a short trial of a recipe."""
     batch_size: int = 16
     learning_rate: float = 5e-4
     rank: int = 16

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from babelscope.core.model.names import DEFAULT_MODEL
+from babelscope.core.model.names import SCORING_MODEL
 from babelscope.core.tour import STEPS, Step, scoring
 from babelscope.core.tour.finding import Tables
 from babelscope.pages.tour.report import report_button
@@ -85,10 +85,10 @@ def offer_way_on(tables: Tables) -> None:
             key="tour-label",
             on_change=lambda: st.query_params.update(toxic_label=st.session_state["tour-label"]),
         )
-    elif DEFAULT_MODEL in (sharing.offered_models() or [DEFAULT_MODEL]):
+    elif SCORING_MODEL in (sharing.offered_models() or [SCORING_MODEL]):
         st.button(
             "Show the detector instead",
-            on_click=lambda: st.session_state.update(model=DEFAULT_MODEL),
+            on_click=lambda: st.session_state.update(model=SCORING_MODEL),
         )
 
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from ...maps.offline import is_folder, public_name
 from ...model import hub
-from ...model.names import CARD_FILE, DEFAULT_MODEL, NAMED_MODELS, listed_models, location_of
+from ...model.names import CARD_FILE, NAMED_MODELS, SCORING_MODEL, listed_models, location_of
 from ...progress import silent
 from ...training.recipe import SHIPPED_RECIPE, Recipe
 from .. import SETTINGS, Subject
@@ -81,7 +81,7 @@ def settings(subject: Subject) -> dict[str, str]:
 def command(subject: Subject) -> str:
     """It writes the same report again."""
     words = ["babelscope", "report"]
-    if subject.model != DEFAULT_MODEL:
+    if subject.model != SCORING_MODEL:
         words += ["--model", "FOLDER" if is_folder(subject.model) else subject.model]
     if subject.toxic_label:
         words += ["--toxic-label", subject.toxic_label]
@@ -89,7 +89,7 @@ def command(subject: Subject) -> str:
 
 
 def _source(model: str) -> str:
-    if model == DEFAULT_MODEL:
+    if model == SCORING_MODEL:
         return "Ships with Babelscope"
     if model not in NAMED_MODELS and model in listed_models():
         return "Offered by the server that wrote this report"
