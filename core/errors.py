@@ -13,7 +13,15 @@ _log = logging.getLogger(__name__)
 
 
 class BabelscopeError(Exception):
-    """Its message is one line that names the cause and the fix, and is shown as it stands."""
+    """Its message is one line that names the cause and the fix, and is shown as it stands.
+
+    `argument` names the parameter that mends it, such as `text_column`. A command adds its option
+    of that name to the message, and a page may show its control.
+    """
+
+    def __init__(self, message: str, *, argument: str | None = None) -> None:
+        super().__init__(message)
+        self.argument = argument
 
 
 class _InBriefError(BabelscopeError):

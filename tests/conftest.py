@@ -118,6 +118,22 @@ def tiny_classifier(make_model):
     )
 
 
+@pytest.fixture(scope="session")
+def tiny_detector(tiny, tmp_path_factory):
+    """A detector folder with a random head, which scores every kind."""
+    import torch
+
+    from babelscope.core.model.adapter import HEAD_PREFIX, Adapter, Card, Head
+    from babelscope.core.toxicity.kinds import KINDS
+
+    torch.manual_seed(0)
+    head = Head(32, 1 + len(KINDS)).state_dict()
+    card = Card(tiny, None, 1, 0, 64, 0.5, {}, kinds=list(KINDS), folds_typing=True)
+    folder = tmp_path_factory.mktemp("tiny-detector")
+    Adapter(card, {HEAD_PREFIX + name: 3 * value for name, value in head.items()}).write(folder)
+    return str(folder)
+
+
 @pytest.fixture
 def passes(monkeypatch):
     """The token sequences of each forward pass that embeds text."""

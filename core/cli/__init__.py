@@ -36,7 +36,8 @@ def main() -> None:
     try:
         sys.exit(cli(prog_name="babelscope", standalone_mode=False) or 0)
     except BabelscopeError as error:
-        say(f"Error: {error}")
+        option = f" See --{error.argument.replace('_', '-')}." if error.argument else ""
+        say(f"Error: {error}{option}")
         sys.exit(1)
     except typer.TyperException as error:
         say(f"Error: {error.format_message()} See --help.")

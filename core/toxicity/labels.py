@@ -22,7 +22,7 @@ class AmbiguousLabelsError(BabelscopeError):
     """The user has to say which of `labels` means rude."""
 
     def __init__(self, message: str, labels: list[str]) -> None:
-        super().__init__(message)
+        super().__init__(message, argument="toxic_label")
         self.labels = labels
 
 
@@ -80,7 +80,7 @@ def choose_readout(
         return Readout(chosen, exclusive, tuple(labels))
     cause = f"has no label '{toxic_label}'" if toxic_label else "does not say which label is rude"
     raise AmbiguousLabelsError(
-        f"'{model}' {cause}. Name one with --toxic-label: {', '.join(labels)}.", labels
+        f"'{model}' {cause}. Name one of these: {', '.join(labels)}.", labels
     )
 
 
