@@ -23,8 +23,7 @@ import pandas as pd
 
 from babelscope.core import BabelscopeError
 from babelscope.core.corpora.catalog import starter_sentences
-from babelscope.core.tables import Source, limits, read_messages, stream_messages
-from babelscope.core.tables.export import table_writer
+from babelscope.core.tables import Source, limits, read_messages, stream_messages, table_writer
 
 USUAL_ROWS = 20_000
 _read_csv = partial(pd.read_csv, dtype=str, na_filter=False)

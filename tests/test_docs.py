@@ -18,8 +18,7 @@ from babelscope.core.model.names import NAMED_MODELS
 from babelscope.core.progress import silent
 from babelscope.core.review import stored
 from babelscope.core.review.queue import Review, model_key
-from babelscope.core.tables import Source, read_messages, read_table
-from babelscope.core.tables.export import write_table
+from babelscope.core.tables import Source, read_messages, read_table, write_table
 from babelscope.core.training.examples import prepare_examples
 from babelscope.core.training.run import train
 from babelscope.core.training.settings import TrainingSettings

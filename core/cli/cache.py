@@ -31,7 +31,7 @@ def cache(
 
     from ..corpora import downloads
     from ..model import cache as embeddings
-    from ..tables.export import write_table
+    from ..tables import write_table
 
     rows = []
     for name, limit, clearable in (

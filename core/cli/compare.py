@@ -34,8 +34,7 @@ def compare(
     from ..compare import compute as experiment
     from ..language.finder import LanguageFinder
     from ..model.encoder import Encoder
-    from ..tables import Source, read_table
-    from ..tables.export import check_output, write_table
+    from ..tables import Source, check_output, read_table, write_table
 
     check_output(output)
     if texts == ["-"]:

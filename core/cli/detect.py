@@ -31,9 +31,7 @@ def detect(
     """Add `language` and `confidence` to each row of a file, writing as it goes."""
     from ..language.detector import LanguageDetector
     from ..language.tables import findings, with_languages
-    from ..tables import Source, stream_messages
-    from ..tables.added_columns import renaming_notes
-    from ..tables.export import check_output, table_writer
+    from ..tables import Source, check_output, renaming_notes, stream_messages, table_writer
 
     check_output(output)
     chunks = stream_messages(Source.open(file), text_column=text_column)

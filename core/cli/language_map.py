@@ -64,7 +64,7 @@ def language_map(
     from ..maps.colours import checked_colouring
     from ..maps.labels import with_languages
     from ..maps.plan import MapPlan, usual_languages
-    from ..tables.export import check_output, check_writable, write_file, write_table
+    from ..tables import check_output, check_writable, write_file, write_table
     from . import map_outcomes
 
     if play + by_layer + bool(add) > 1:

@@ -25,9 +25,7 @@ def score(
     output: options.Output = None,
 ) -> None:
     """Add `toxicity`, `flagged` and `language` to each row of a file, writing as it goes."""
-    from ..tables import Source, stream_messages
-    from ..tables.export import check_output, table_writer
-    from ..tables.source import is_being_read
+    from ..tables import Source, check_output, is_being_read, stream_messages, table_writer
     from ..toxicity.detector import Detector
     from ..toxicity.verdicts import Tally, judged_rows
 
@@ -70,7 +68,7 @@ def evaluate(
     """Measure a detector: overall, by language and by kind, with 95% intervals."""
     import pandas as pd
 
-    from ..tables.export import check_output, write_table
+    from ..tables import check_output, write_table
     from ..toxicity import evaluation
     from ..toxicity.detector import Detector
     from ..training.datasets import evaluation_set

@@ -16,9 +16,7 @@ def preview(
 ) -> None:
     """Check a whole file without loading a model. Shows its top rows, and the columns guessed."""
     from ..corpora.own_files import corpus_in, corpus_table
-    from ..tables import Source
-    from ..tables.export import write_table
-    from ..tables.message_columns import choose_columns, suggest_columns
+    from ..tables import Source, choose_columns, suggest_columns, write_table
 
     source = Source.open(file)
     table = corpus_table(source)

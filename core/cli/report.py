@@ -21,7 +21,7 @@ def report(
     ] = None,
 ) -> None:
     """Write the tour's findings as one HTML file, which opens offline and prints."""
-    from ..tables.export import check_writable, write_file
+    from ..tables import check_writable, write_file
     from ..tour import Subject, findings
     from ..tour.report import report_name, report_page
 

@@ -58,7 +58,7 @@ def retrieval(
     from ..retrieval.compute import run_retrieval
     from ..retrieval.corrections import CORRECTIONS
     from ..retrieval.plan import ARTICLE, USUAL_NEGATIVES, RetrievalPlan
-    from ..tables.export import check_output, write_table
+    from ..tables import check_output, write_table
 
     check_output(output)
     counts = list(map(_negatives, options.words(negatives))) or [USUAL_NEGATIVES]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ..languages import UNDETERMINED, language_name
-from ..tables.added_columns import with_columns
+from ..tables import with_columns
 from .detector import verdicts
 
 _MOST_CANDIDATES = 3

@@ -12,7 +12,7 @@ from ..model.encoder import Encoder
 from ..model.views import View
 from ..progress import Progress, silent
 from ..runtime.isolation import isolated
-from ..tables.searching import Searchable
+from ..tables import Searchable
 from .neighbourhoods import Agreement
 from .plan import MapPlan
 from .projection import Projection, project

@@ -6,10 +6,16 @@ import numpy as np
 import pandas as pd
 
 from ..errors import BabelscopeError
-from ..tables import Messages, Source, find_column, read_messages, read_table
-from ..tables.labels import parse_labels
-from ..tables.message_columns import MessageColumns
-from ..tables.messages import messages_in
+from ..tables import (
+    MessageColumns,
+    Messages,
+    Source,
+    find_column,
+    messages_in,
+    parse_labels,
+    read_messages,
+    read_table,
+)
 from ..wording import counted, listed, quoted
 from .stored import ADDED, DECISION, is_export, resumed, with_headers_as_exported
 

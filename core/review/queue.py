@@ -14,9 +14,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Booleans, Floats, Integers, Strings
 from ..language.finder import UNDETECTED, LanguageFinder, stated_languages
 from ..progress import Progress, silent
-from ..tables import Messages
-from ..tables.searching import Searchable
-from ..tables.writers import excel_holds
+from ..tables import Messages, Searchable, excel_holds
 from ..toxicity.detector import Detector
 from ..toxicity.portions import Pace, counting_rows
 from .decisions import HARMLESS, RUDE, Decisions

@@ -12,9 +12,7 @@ import pandas as pd
 
 from ..arrays import Floats
 from ..errors import BabelscopeError
-from ..tables import find_column
-from ..tables.added_columns import making_way, with_columns
-from ..tables.labels import parse_labels
+from ..tables import find_column, making_way, parse_labels, with_columns
 from ..toxicity.verdicts import VERDICT_COLUMNS, verdict_columns
 from ..wording import quoted
 from .decisions import HARMLESS, RUDE, Decisions

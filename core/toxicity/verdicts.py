@@ -10,8 +10,7 @@ import pandas as pd
 from ..arrays import Floats, Strings
 from ..language.finder import LanguageFinder, stated_languages
 from ..progress import Progress
-from ..tables import Messages
-from ..tables.added_columns import renaming_notes, with_columns
+from ..tables import Messages, renaming_notes, with_columns
 from .detector import Detector
 from .portions import Pace, counting_rows
 

@@ -12,7 +12,7 @@ from babelscope.core.languages import language_name
 from babelscope.core.maps.drawing import LanguageMap
 from babelscope.core.maps.typed import Dropped
 from babelscope.core.plotting import language_style
-from babelscope.core.tables.export import table_bytes
+from babelscope.core.tables import table_bytes
 from babelscope.pages.map.labels import language_choices
 from babelscope.pages.widgets import display
 from babelscope.pages.widgets.downloads import download_button

@@ -11,8 +11,7 @@ from babelscope.core.errors import BabelscopeError
 from babelscope.core.review import stored
 from babelscope.core.review.example import example_review
 from babelscope.core.review.queue import Review
-from babelscope.core.tables import Messages
-from babelscope.core.tables.export import table_bytes
+from babelscope.core.tables import Messages, table_bytes
 from babelscope.core.wording import counted
 from babelscope.pages.moderate.detector import offensive_toggle, set_threshold
 from babelscope.pages.widgets import display, upload

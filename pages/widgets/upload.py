@@ -9,9 +9,16 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from babelscope.core.errors import BabelscopeError
-from babelscope.core.tables import Messages, Source, Table, read_table
-from babelscope.core.tables.message_columns import MessageColumns, suggest_columns, unread_labels
-from babelscope.core.tables.messages import messages_in
+from babelscope.core.tables import (
+    MessageColumns,
+    Messages,
+    Source,
+    Table,
+    messages_in,
+    read_table,
+    suggest_columns,
+    unread_labels,
+)
 from babelscope.core.wording import counted
 from babelscope.pages.widgets import display
 

@@ -10,8 +10,7 @@ from babelscope.core.review import stored
 from babelscope.core.review.chat import ChatMessage, Delivery
 from babelscope.core.review.queue import Review, model_key
 from babelscope.core.review.views import Filters, matching, queue_headline
-from babelscope.core.tables import Source, read_messages, read_table
-from babelscope.core.tables.export import FORMATS, table_bytes
+from babelscope.core.tables import FORMATS, Source, read_messages, read_table, table_bytes
 from babelscope.core.training.datasets import labelled_file
 
 NAN = np.nan

@@ -12,10 +12,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from babelscope.core.errors import BabelscopeError
-from babelscope.core.tables import Source, read_table, stream_messages
-from babelscope.core.tables.export import (
+from babelscope.core.tables import (
     FORMATS,
+    Source,
     check_output,
+    read_table,
+    stream_messages,
     table_bytes,
     table_writer,
     write_table,

@@ -10,8 +10,7 @@ import pytest
 
 from babelscope.core.corpora.own_files import read_parallel
 from babelscope.core.errors import BabelscopeError
-from babelscope.core.tables import Source, limits, read_table, stream_messages
-from babelscope.core.tables.export import table_bytes
+from babelscope.core.tables import Source, limits, read_table, stream_messages, table_bytes
 
 SMALL = pd.DataFrame({"text": ["one", "two", "three more"], "a": "1", "b": "2"})
 FILLER = b"Just a plain message of no great interest,1\n" * 30_000  # more than a block or a spool

@@ -3,8 +3,13 @@ import pandas as pd
 import pytest
 
 from babelscope.core.errors import BabelscopeError
-from babelscope.core.tables import Source, find_column, read_messages
-from babelscope.core.tables.message_columns import MessageColumns, suggest_columns
+from babelscope.core.tables import (
+    MessageColumns,
+    Source,
+    find_column,
+    read_messages,
+    suggest_columns,
+)
 
 
 def read(content, **options):

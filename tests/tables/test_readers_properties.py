@@ -17,8 +17,7 @@ from hypothesis import strategies as st
 
 from babelscope.core.corpora.own_files import read_parallel
 from babelscope.core.errors import BabelscopeError
-from babelscope.core.tables import Source, read_messages, read_table, stream_messages
-from babelscope.core.tables.export import table_bytes
+from babelscope.core.tables import Source, read_messages, read_table, stream_messages, table_bytes
 
 PIECES = [*"\"',;|\t\n =\\\u2028\x85", "\r\n", "NA", "null", "007", "text", "é", "Да", "你好", "🙂"]
 CELLS = st.lists(st.sampled_from(PIECES), max_size=5).map("".join)

@@ -8,8 +8,7 @@ import pandas as pd
 import pytest
 
 from babelscope.core.errors import BabelscopeError
-from babelscope.core.tables import Source, read_table
-from babelscope.core.tables.message_columns import unread_labels
+from babelscope.core.tables import Source, read_table, unread_labels
 
 CLEAN = "text,label\nUn café,0\nDu bist blöd,1\n"
 COLUMNS = {"text": ["Un café", "Du bist blöd"], "label": ["0", "1"]}
