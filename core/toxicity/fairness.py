@@ -3,7 +3,7 @@
 import regex
 
 from ..errors import BabelscopeError
-from .disguises.scripts import is_unspaced
+from .disguises import is_unspaced
 from .texts import written
 
 BLANK = "{}"

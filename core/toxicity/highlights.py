@@ -16,9 +16,7 @@ from scipy.special import logit
 from ..arrays import Floats
 from ..progress import Progress, silent
 from .detector import Check, Detector
-from .disguises import Span
-from .disguises.scripts import UNSPACED, is_unspaced
-from .disguises.targets import UNSPACED_TARGET, is_target
+from .disguises import UNSPACED, UNSPACED_TARGET, Span, is_target, is_unspaced
 from .passages import sentences_in
 
 WORTH_EXPLAINING = 0.2

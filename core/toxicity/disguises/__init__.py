@@ -1,14 +1,22 @@
 """Reading a message as a person would, through the tricks that hide it from a model."""
 
-from .characters import plain_characters, reversed_writing, styled_letters
-from .gaps import broken_words, separated_words
-from .lexicon import Lexicon
-from .pictures import abusive_emoji
+from .lexicon import UNSPACED, UNSPACED_TARGET, Lexicon, is_target, is_unspaced
+from .markup import abusive_emoji
 from .reading import Disguise, Reading, Span
-from .spacing import spaced_letters
-from .spelling import disguised_words
+from .spacing import broken_words, separated_words, spaced_letters
+from .spelling import disguised_words, plain_characters, reversed_writing, styled_letters
 
-__all__ = ["Disguise", "Lexicon", "Reading", "Span", "read"]
+__all__ = [
+    "UNSPACED",
+    "UNSPACED_TARGET",
+    "Disguise",
+    "Lexicon",
+    "Reading",
+    "Span",
+    "is_target",
+    "is_unspaced",
+    "read",
+]
 
 
 def read(text: str, lexicon: Lexicon) -> Reading:
