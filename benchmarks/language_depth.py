@@ -12,10 +12,9 @@ import sys
 import numpy as np
 
 from babelscope.core import Encoder
+from babelscope.core.language.head import Vocabulary
 from babelscope.core.language.probe import fit_probe
-from babelscope.core.language.training.fragments import Fragments
-from babelscope.core.language.training.sentences import CALIBRATION, TRAINING, read_sentences
-from babelscope.core.language.vocabulary import Vocabulary
+from babelscope.core.language.training.data import CALIBRATION, TRAINING, Fragments, read_sentences
 from babelscope.core.progress import silent
 
 LANGUAGES = (

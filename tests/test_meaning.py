@@ -11,7 +11,7 @@ from babelscope.core import Detector, Encoder
 from babelscope.core.compare.compute import compare, reference_for
 from babelscope.core.corpora.catalog import CORPORA
 from babelscope.core.maps.drawing import draw_map
-from babelscope.core.maps.plan import MapPlan
+from babelscope.core.maps.sampling import MapPlan
 from babelscope.core.model.names import NAMED_MODELS
 from babelscope.core.retrieval.compute import run_retrieval
 from babelscope.core.retrieval.plan import RetrievalPlan

@@ -32,7 +32,7 @@ def compare(
     import numpy as np
 
     from ..compare import compute as experiment
-    from ..language.finder import LanguageFinder
+    from ..language.detector import LanguageFinder
     from ..model.encoder import Encoder
     from ..tables import Source, check_output, read_table, write_table
 
@@ -57,7 +57,7 @@ def compare(
 
 
 def _stated_languages(option: str | None, count: int) -> list[str]:
-    from ..language.finder import UNDETECTED
+    from ..language.detector import UNDETECTED
     from ..languages import language_code
 
     spellings = ["auto"] * count if option is None else [s.strip() for s in option.split(",")]

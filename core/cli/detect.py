@@ -29,9 +29,15 @@ def detect(
     device: Unused = None,
 ) -> None:
     """Add `language` and `confidence` to each row of a file, writing as it goes."""
-    from ..language.detector import LanguageDetector
-    from ..language.tables import findings, with_languages
-    from ..tables import Source, check_output, renaming_notes, stream_messages, table_writer
+    from ..language import LanguageDetector, findings
+    from ..tables import (
+        Source,
+        check_output,
+        renaming_notes,
+        stream_messages,
+        table_writer,
+        with_columns,
+    )
 
     check_output(output)
     chunks = stream_messages(Source.open(file), text_column=text_column)
@@ -47,7 +53,7 @@ def detect(
                 found = findings(detector.probabilities(chunk.texts, candidates=candidates), top)
                 rows = chunk.table.frame
                 say(*chunk.notes, *renaming_notes([] if counts else rows.columns, found.columns))
-                writer.write(with_languages(rows, found))
+                writer.write(with_columns(rows, found.to_dict("list")))
                 counts.update(found["language"])
     if counts:
         commonest = [f"{code} {count:,}" for code, count in counts.most_common(_MOST_NAMED)]

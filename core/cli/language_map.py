@@ -61,9 +61,8 @@ def language_map(
     """Map sentences: coordinates, or a page that opens offline if --output ends in .html."""
     from ..corpora.own_files import open_corpus
     from ..languages import UNDETERMINED, language_code
-    from ..maps.colours import checked_colouring
-    from ..maps.labels import with_languages
-    from ..maps.plan import MapPlan, usual_languages
+    from ..maps.drawing import checked_colouring
+    from ..maps.sampling import MapPlan, usual_languages, with_languages
     from ..tables import check_output, check_writable, write_file, write_table
     from . import map_outcomes
 

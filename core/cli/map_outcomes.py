@@ -5,16 +5,25 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from ..maps.charts import map_figure
-from ..maps.colours import colour_by
-from ..maps.drawing import draw_map
-from ..maps.html_page import map_page, offline_page
-from ..maps.layer_charts import film_figure, trade_off_figure
-from ..maps.layers import play_layers, trade_off
-from ..maps.plan import MapPlan
-from ..maps.tables import with_details, with_typed
-from ..maps.text import film_headline, map_headline, trade_off_headline, trust_line
-from ..maps.typed import drop_in
+from ..maps import (
+    MapPlan,
+    colour_by,
+    draw_map,
+    drop_in,
+    film_figure,
+    film_headline,
+    map_figure,
+    map_headline,
+    map_page,
+    offline_page,
+    play_layers,
+    trade_off,
+    trade_off_figure,
+    trade_off_headline,
+    trust_line,
+    with_details,
+    with_typed,
+)
 from ..progress import Progress
 
 

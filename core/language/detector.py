@@ -1,26 +1,29 @@
 """Text in, language out. It needs no torch, and keeps nothing of what it reads."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Booleans, Floats
+from ..arrays import Booleans, Floats, Strings
 from ..errors import BabelscopeError, operators_concern
 from ..languages import UNDETERMINED, language_code, language_name
 from ..progress import Progress, silent
-from .cleaning import telling_words
-from .head import SHIPPED_HEAD, Head
-from .scripts import SCRIPTS, letters_by_script
-from .vocabulary import Vocabulary
+from ..tables import Messages
+from .cleaning import SCRIPTS, letters_by_script, telling_words
+from .head import SHIPPED_HEAD, Head, Vocabulary
 
 LEAST_CONFIDENCE = 0.5
 """A language is named only when it is likelier than all the others together."""
 _LEAST_SCRIPT_SHARE = 0.1
 _FEWEST_LATIN_LETTERS = 3
 _TEXTS_AT_ONCE = 512
+_MOST_CANDIDATES = 3
+_LEAST_LISTED = 0.01
 _SAME_LANGUAGE = {"no": "nb"}
+UNDETECTED = ""
+"""The language of a message that has not been looked at yet."""
 
 
 class LanguageDetector:
@@ -107,6 +110,19 @@ def verdicts(probabilities: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"language": language, "confidence": confidence.astype(float).round(4)})
 
 
+def findings(probabilities: pd.DataFrame, with_candidates: bool) -> pd.DataFrame:
+    """`language` and `confidence`, and if asked `candidates`, such as `es 0.61, gl 0.20`."""
+    found = verdicts(probabilities)
+    if not with_candidates:
+        return found
+    values, codes = probabilities.to_numpy(), list(probabilities.columns)
+    lists = [
+        ", ".join(f"{codes[at]} {row[at]:.2f}" for at in top if row[at] >= _LEAST_LISTED)
+        for row, top in zip(values, (-values).argsort(axis=1)[:, :_MOST_CANDIDATES], strict=True)
+    ]
+    return found.assign(candidates=pd.array(lists, dtype="str"))
+
+
 def _softmax(logits: Floats) -> Floats:
     """A row that is all minus infinity gives zeros."""
     top = np.nan_to_num(logits.max(axis=1, keepdims=True), neginf=0)
@@ -126,3 +142,36 @@ def _checked(texts: Iterable[str]) -> list[str]:
             )
         checked.append(text if isinstance(text, str) else "")
     return checked
+
+
+class LanguageFinder:
+    """Loads language detection only once a message needs it. Scoring can go on without it."""
+
+    def __init__(self, warn: Callable[[str], None]) -> None:
+        self._warn = warn
+        self._detector: LanguageDetector | None = None
+        self._tried = False
+
+    def complete(self, texts: Strings, stated: Strings, progress: Progress) -> Strings:
+        languages, missing = stated.copy(), stated == UNDETECTED
+        if missing.any():
+            languages[missing] = self._detect(texts[missing].tolist(), progress)
+        return languages
+
+    def _detect(self, texts: list[str], progress: Progress) -> list[str]:
+        if not self._tried:
+            self._tried = True
+            try:
+                self._detector = LanguageDetector.load(progress=progress)
+            except BabelscopeError as error:
+                self._warn(f"Languages are left undetermined. {error}")
+        if self._detector is None:
+            return [UNDETERMINED] * len(texts)
+        return self._detector.detect(texts)["language"].tolist()
+
+
+def stated_languages(messages: Messages) -> Strings:
+    """The file's own word on a language stands. Where it has none, detection will fill in."""
+    stated = np.array(messages.languages or [UNDETECTED] * len(messages.texts), dtype=object)
+    stated[stated == UNDETERMINED] = UNDETECTED
+    return stated

@@ -1,13 +1,16 @@
-"""The answers of the Language detection page, as Markdown. None quotes a user's text."""
+"""Answers, as Markdown, and notes on detected languages. None quotes a user's text."""
+
+from collections.abc import Sequence
 
 import pandas as pd
 
 from ..languages import UNDETERMINED, language_name
 from .detector import LEAST_CONFIDENCE, verdicts
-from .layer_probes import LayerProbes
+from .probe import LayerProbes
 
 _MOST_NAMED = 4
 _WORTH_NAMING = 0.01
+_NORWEGIAN = ("nb", "nn")
 
 
 def percent(share: float) -> str:
@@ -64,3 +67,36 @@ def probe_headline(result: LayerProbes) -> str:
 
 def _share(rate: float) -> str:
     return "100%" if rate == 1 else percent(rate)
+
+
+def excluded_notes(unrestricted: pd.DataFrame, candidates: Sequence[str]) -> list[str]:
+    """Narrowing forces a choice, so say where a language outside it would have won."""
+    return [
+        f"Among all languages, line {line} would be {language_name(code)}."
+        for line, code in enumerate(unrestricted["language"], 1)
+        if code not in (UNDETERMINED, *candidates)
+    ]
+
+
+def excluded_tally_notes(unrestricted: pd.DataFrame, candidates: Sequence[str]) -> list[str]:
+    """The same for a file, in one sentence."""
+    languages = unrestricted["language"]
+    counts = languages[~languages.isin([UNDETERMINED, *candidates])].value_counts()
+    named = [f"{count:,} {language_name(str(code))}" for code, count in counts.items()]
+    listed = ", ".join(named[:_MOST_NAMED]) + (" and others" if named[_MOST_NAMED:] else "")
+    note = (
+        f"Among all languages, {counts.sum():,} of these messages would get one that is not a "
+        f"candidate: {listed}."
+    )
+    return [note] if named else []
+
+
+def agreement_notes(found: pd.DataFrame, stated: Sequence[str] | None) -> list[str]:
+    """How detection compares with a file's own language column, where both name a language."""
+    theirs = pd.Series(stated or UNDETERMINED, found.index)
+    both = (found["language"] != UNDETERMINED) & (theirs != UNDETERMINED)
+    # Plain "Norwegian" covers both of its written forms, which the detector tells apart.
+    norwegian = (theirs == "no") & found["language"].isin(_NORWEGIAN)
+    agreed = ((found["language"] == theirs) | norwegian)[both].sum()
+    note = f"Agrees with the file's own language in {agreed:,} of {both.sum():,} rows."
+    return [note] if both.any() else []

@@ -13,11 +13,9 @@ from ..retrieval.metrics import score
 from ..retrieval.plan import USUAL_NEGATIVES
 from ..retrieval.ranking import RightAnswers, rank
 from .drawing import AXES, map_of
-from .layout import aligned
-from .neighbourhoods import Agreement, agreement_in_vectors
-from .plan import MapPlan
-from .sample import sample_pairs, sample_sentences
-from .space import Space
+from .neighbours import Agreement, Space, agreement_in_vectors
+from .projection import aligned
+from .sampling import MapPlan, sample_pairs, sample_sentences
 
 MOST_SENTENCES = 2000
 """More would not glide in a browser, nor change the curves."""

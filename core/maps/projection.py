@@ -1,18 +1,36 @@
 """Vectors to a map: PCA to 50 dimensions, then t-SNE or UMAP, or PCA alone."""
 
 import hashlib
+import io
+import math
+import warnings
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Integers, Vectors
 from ..progress import Progress, silent
-from .neighbourhoods import Neighbourhoods
-from .projection_methods import STAGE, UMAP_NEIGHBOURS, tsne, umap
+from .neighbours import Neighbourhoods, Space
 
 METHODS = {"tsne": "t-SNE", "umap": "UMAP", "pca": "PCA"}
 PCA_DIMENSIONS = 50
 _FEWEST = 4  # for anything but PCA
+STAGE = "Drawing the map"
+UMAP_NEIGHBOURS = 15
+UMAP_STAGE = "Starting UMAP. The first time after an install, it compiles for up to 4 minutes"
+_STEPS_PER_REPORT = 25
+_FRESH_STEPS = 250, 500  # with exaggerated attraction, then without
+_LARGE_STEPS = 125, 400  # the step size grows with the points, so clusters form sooner
+_SETTLED_STEPS = 100, 250
+_SETTLED_EXAGGERATION = 3  # lets points change cluster, without folding the map up again
+_LARGE = 2_000  # points, from which threads, a coarser tree and fewer steps are worth having
+_FINE_ANGLE, _COARSE_ANGLE = 0.5, 0.8
+_FEWEST_FOR_FFT = 30_000  # its grid costs more than Barnes-Hut saves on a smaller map
+_ANCHORS = 10
+_CANDIDATE_CENTRES = 200
+_PURITY = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,3 +111,135 @@ def _principal_components(points: Vectors, seed: int) -> tuple[Floats, Floats]:
     pca = PCA(min(PCA_DIMENSIONS, *points.shape), random_state=seed)
     reduced = pca.fit_transform(points).astype(np.float64)
     return reduced / reduced[:, 0].std(), pca.explained_variance_ratio_
+
+
+def tsne(
+    points: Floats,
+    start: Floats,
+    perplexity: float,
+    seed: int,
+    progress: Progress,
+    *,
+    settled: bool,
+) -> Floats:
+    """`settled` says that `start` is a finished map, to be changed no more than need be."""
+    from joblib import cpu_count
+    from openTSNE import TSNE
+    from openTSNE.affinity import PerplexityBasedNN
+    from openTSNE.initialization import jitter, rescale
+    from openTSNE.nearest_neighbors import Sklearn
+
+    # Left to choose an index, openTSNE imports pynndescent, which first compiles for a minute.
+    index = Sklearn(points, k=min(len(points) - 1, math.ceil(3 * perplexity)))
+    affinities = PerplexityBasedNN(knn_index=index, perplexity=perplexity)
+    dimensions, large = start.shape[1], len(points) >= _LARGE
+    use_fft = dimensions == 2 and len(points) >= _FEWEST_FOR_FFT
+    fresh = _LARGE_STEPS if _LARGE <= len(points) < _FEWEST_FOR_FFT else _FRESH_STEPS
+    early, late = _SETTLED_STEPS if settled else fresh
+    steps = iter(range(_STEPS_PER_REPORT, early + late + 1, _STEPS_PER_REPORT))
+    model = TSNE(
+        n_components=dimensions,
+        early_exaggeration=_SETTLED_EXAGGERATION if settled else "auto",
+        early_exaggeration_iter=early,
+        n_iter=late,
+        negative_gradient_method="fft" if use_fft else "bh",
+        theta=_COARSE_ANGLE if large else _FINE_ANGLE,
+        n_jobs=cpu_count(only_physical_cores=True) if large else 1,
+        random_state=seed,
+        callbacks=lambda *_: progress(STAGE, next(steps), early + late),
+        callbacks_every_iters=_STEPS_PER_REPORT,
+    )
+    begin = jitter(start if settled else rescale(start), random_state=seed)
+    return np.array(model.fit(affinities=affinities, initialization=begin))
+
+
+def umap(points: Floats, start: Floats, neighbours: int, seed: int, progress: Progress) -> Floats:
+    from sklearn.neighbors import NearestNeighbors
+
+    # Exact neighbours are quick in 50 dimensions, and spare compiling the approximate search.
+    distances, rows = NearestNeighbors(n_neighbors=neighbours).fit(points).kneighbors(points)
+    progress(UMAP_STAGE, 0, 0)
+    from umap.umap_ import UMAP
+
+    model: Any = UMAP(  # type: ignore[no-untyped-call]
+        n_neighbors=neighbours,
+        n_components=start.shape[1],
+        init=start.astype(np.float32),
+        min_dist=0.3,
+        precomputed_knn=(rows.astype(np.int32), distances.astype(np.float32)),
+        compatibility_layout=False,
+        random_state=seed,
+        tqdm_kwds={"disable": False, "file": _Epochs(progress), "bar_format": "{n} {total}"},
+    )
+    with warnings.catch_warnings(action="ignore"):  # that it could not place new points
+        return np.array(model.fit_transform(points), np.float64)
+
+
+class _Epochs(io.StringIO):
+    """UMAP reports only through a tqdm bar, so this is the file that the bar is written to."""
+
+    def __init__(self, progress: Progress) -> None:
+        super().__init__()
+        self._progress = progress
+
+    def write(self, text: str) -> int:
+        match text.split():
+            case [done, total] if done != "0":  # the first epoch may still have to compile
+                self._progress(STAGE, int(done), int(total))
+        return len(text)
+
+
+def aligned(coordinates: Floats, previous: Floats | None) -> Floats:
+    """Centred, scaled to a radius of 1, and turned or mirrored to lie closest to `previous`."""
+    centred = coordinates - coordinates.mean(axis=0)
+    scaled: Floats = centred / (np.sqrt((centred**2).sum(axis=1).mean()) or 1)
+    if previous is None or not previous.any():
+        return scaled
+    left, _, right = np.linalg.svd(scaled.T @ previous)
+    return np.asarray(scaled @ left @ right)
+
+
+def place_among_neighbours(space: Space, coordinates: Floats, point: Vectors) -> Floats:
+    """Where a newcomer belongs on a t-SNE or UMAP map, which has no formula for it."""
+    rows, gaps = space.nearest(point, _ANCHORS)
+    weights = ((gaps[0] + 1e-12) / (gaps + 1e-12)) ** 4  # so that a twin decides alone
+    anchors = coordinates[rows]
+    apart = np.linalg.norm(anchors[:, None] - anchors, axis=-1)
+    # Their plain mean could fall in the sea between two islands. Keep to the weightier half.
+    from_medoid = apart[(apart @ weights).argmin()]
+    order = np.argsort(from_medoid, kind="stable")
+    half = order[: 1 + np.searchsorted(weights[order].cumsum(), weights.sum() / 2)]
+    return np.asarray(np.average(anchors[half], axis=0, weights=weights[half]))
+
+
+def place_linearly(space: Space, coordinates: Floats, point: Vectors) -> Floats:
+    """Where PCA puts a newcomer. Each axis is read back from the points' own coordinates."""
+    _, distinct = np.unique(coordinates, axis=0, return_index=True)
+    points, scores = space.points[distinct], coordinates[distinct]
+    centre = points.mean(axis=0)
+    axes = ((points - centre).T @ scores.astype(np.float32)).astype(np.float64)
+    stretch = np.einsum("ij,ij->j", (points - centre) @ axes.astype(np.float32), scores)
+    squares = (scores**2).sum(axis=0)
+    scale = np.divide(squares, stretch, out=np.zeros_like(squares), where=squares > 1e-9)
+    return np.asarray((point - centre) @ axes * scale)
+
+
+def cluster_centres(coordinates: Floats, labels: ArrayLike) -> dict[str, Floats]:
+    """The heart of each label that has one: a spot where its own points are the majority."""
+    labels, centres = np.asarray(labels), {}
+    if not np.ptp(coordinates, axis=0).any():
+        return {}
+    for label in np.unique(labels):
+        own = labels == label
+        members = coordinates[own]
+        if len(members) < 3:
+            continue
+        sample = members[:: -(-len(members) // _CANDIDATE_CENTRES)]
+        apart = np.linalg.norm(sample[:, None] - sample, axis=-1)
+        densest = apart[np.median(apart, axis=1).argmin()]
+        centre = np.median(sample[densest <= np.median(densest)], axis=0)
+        around = np.argsort(np.linalg.norm(coordinates - centre, axis=1))
+        needed = max(_PURITY, min(1.5 * own.mean(), 0.9))  # a large label is common anywhere
+        if own[around[: max(3, len(members) // 2)]].mean() >= needed:
+            centres[str(label)] = centre
+    return centres

@@ -12,7 +12,7 @@ from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from ..model.cache import shared_cache
-from .neighbourhoods import Neighbourhoods
+from .neighbours import Neighbourhoods
 from .projection import Projection
 
 Arrays = dict[str, NDArray[Any]]

@@ -4,12 +4,10 @@ import numpy as np
 
 from ..languages import language_name
 from ..wording import per_hundred
-from .colours import Colouring
-from .drawing import LanguageMap
+from .drawing import Colouring, Dropped, LanguageMap
 from .layers import Film, TradeOff
-from .neighbourhoods import Neighbourhoods
+from .neighbours import Neighbourhoods
 from .projection import METHODS
-from .typed import Dropped
 
 
 def map_headline(language_map: LanguageMap, colouring: Colouring | None = None) -> str:

@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..arrays import Booleans, Floats, Integers, Strings
-from ..language.finder import UNDETECTED, LanguageFinder, stated_languages
+from ..language.detector import UNDETECTED, LanguageFinder, stated_languages
 from ..progress import Progress, silent
 from ..tables import Messages, Searchable, excel_holds
 from ..toxicity.detector import Detector

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..language.finder import UNDETECTED
+from ..language.detector import UNDETECTED
 from ..languages import language_name
 from ..statistics import wilson_interval
 from ..wording import counted

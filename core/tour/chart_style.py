@@ -5,7 +5,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from .. import plotting
-from ..maps.chart_parts import INK
+from ..maps.charts import INK
 
 ACCENT, HARMLESS, RUDE = "#6366F1", "#10B981", "#EF4444"
 FAINT = "rgba(138,143,156,0.3)"

@@ -6,8 +6,7 @@ import pandas as pd
 
 from ..errors import BabelscopeError, operators_concern
 from ..geometry import centred, unit
-from ..maps.neighbourhoods import NEIGHBOURS, agreement_in_vectors
-from ..maps.space import Space
+from ..maps.neighbours import NEIGHBOURS, Space, agreement_in_vectors
 from ..model import hub
 from ..model.encoder import Encoder
 from ..model.names import NO_MODEL

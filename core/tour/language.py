@@ -5,7 +5,7 @@ import pandas as pd
 
 from ..language.probe import fit_probe
 from ..languages import language_name
-from ..maps.neighbourhoods import NEIGHBOURS
+from ..maps.neighbours import NEIGHBOURS
 from ..progress import Progress
 from ..wording import per_hundred
 from . import map_charts as charts

@@ -6,8 +6,8 @@ import plotly.graph_objects as go
 
 from .. import plotting
 from ..arrays import Floats
-from ..maps import chart_parts as parts
-from ..maps.colours import by_language
+from ..maps import charts as parts
+from ..maps.drawing import by_language
 from .chart_style import FAINT, STAR, calm, label
 
 _LEGEND = {"orientation": "h", "x": 0.5, "xanchor": "center", "y": 0, "yanchor": "top"}

@@ -7,10 +7,8 @@ import pandas as pd
 
 from ..arrays import Vectors
 from ..languages import UNDETERMINED
-from ..maps.drawing import LanguageMap, draw_map
-from ..maps.neighbourhoods import agreement_in_vectors
-from ..maps.space import Space
-from ..maps.typed import Dropped, drop_in
+from ..maps.drawing import Dropped, LanguageMap, draw_map, drop_in
+from ..maps.neighbours import Space, agreement_in_vectors
 from ..progress import Progress
 from . import sample
 from .finding import Tables

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..maps.neighbourhoods import NEIGHBOURS
+from ..maps.neighbours import NEIGHBOURS
 from ..progress import Progress
 from . import map_charts as charts
 from . import maps, sample

@@ -8,8 +8,7 @@ import pandas as pd
 from ..arrays import Vectors
 from ..corpora.catalog import CORPORA
 from ..languages import ARTICLE_LANGUAGES, language_name
-from ..maps.plan import MapPlan
-from ..maps.sample import sample_sentences
+from ..maps.sampling import MapPlan, sample_sentences
 from ..model.encoder import Encoder
 from ..progress import Progress, silent
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..geometry import centred, unit
-from ..maps.neighbourhoods import NEIGHBOURS, agreement_in_vectors
+from ..maps.neighbours import NEIGHBOURS, agreement_in_vectors
 from ..progress import Progress
 from . import meaning, sample
 from . import score_charts as charts

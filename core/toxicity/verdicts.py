@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Strings
-from ..language.finder import LanguageFinder, stated_languages
+from ..language.detector import LanguageFinder, stated_languages
 from ..progress import Progress
 from ..tables import Messages, renaming_notes, with_columns
 from .detector import Detector

@@ -7,17 +7,19 @@ import pandas as pd
 import streamlit as st
 
 from babelscope.core import BabelscopeError, LanguageDetector
-from babelscope.core.language import detection_charts as charts
-from babelscope.core.language.tables import (
+from babelscope.core.language import (
     agreement_notes,
+    candidates_figure,
+    counts_figure,
     excluded_notes,
     excluded_tally_notes,
     findings,
-    with_languages,
+    tally_headline,
+    typed_headline,
 )
-from babelscope.core.language.text import tally_headline, typed_headline
 from babelscope.core.languages import language_name
 from babelscope.core.progress import Progress, part_of
+from babelscope.core.tables import with_columns
 from babelscope.pages.widgets import display, jobs
 from babelscope.pages.widgets.chart import show_chart
 from babelscope.pages.widgets.upload import FORMATS, uploaded_messages
@@ -54,14 +56,14 @@ def show_typed() -> None:
     probabilities = detector.probabilities(texts, candidates=candidates)
     display.answer(typed_headline(probabilities))
     show_chart(
-        charts.candidates(texts, probabilities),
+        candidates_figure(texts, probabilities),
         "language-candidates",
         "The likeliest languages of each text",
     )
     if candidates:
         display.notes(excluded_notes(detector.detect(texts), candidates))
     found = findings(probabilities, with_candidates=True)
-    _show_table(with_languages(pd.DataFrame({"text": texts}), found))
+    _show_table(found.assign(text=texts)[["text", *found]])
 
 
 def show_file() -> None:
@@ -77,8 +79,8 @@ def show_file() -> None:
     )
     display.answer(tally_headline(found["language"], "messages"))
     display.notes([*excluded, *agreement_notes(found, messages.languages)])
-    show_chart(charts.language_counts(found["language"]), "language-counts", "Messages by language")
-    _show_table(with_languages(messages.table.frame, found))
+    show_chart(counts_figure(found["language"]), "language-counts", "Messages by language")
+    _show_table(with_columns(messages.table.frame, found.to_dict("list")))
 
 
 def _show_table(table: pd.DataFrame) -> None:

@@ -2,9 +2,14 @@
 
 import streamlit as st
 
-from babelscope.core.language import probe_charts as charts
-from babelscope.core.language.layer_probes import FEWEST_SENTENCES, ProbePlan, probe_layers
-from babelscope.core.language.text import probe_headline
+from babelscope.core.language import (
+    FEWEST_SENTENCES,
+    ProbePlan,
+    accuracy_curves,
+    confusion_matrix,
+    probe_headline,
+    probe_layers,
+)
 from babelscope.pages.widgets import corpus, display, jobs, model
 from babelscope.pages.widgets.chart import show_chart
 
@@ -39,13 +44,13 @@ def show() -> None:
     curves, confusions = st.columns([5, 3])
     with curves:
         show_chart(
-            charts.accuracy_curves(result, view, kept),
+            accuracy_curves(result, view, kept),
             "probe-accuracy",
             "How well each layer tells the language",
         )
     with confusions:
         show_chart(
-            charts.confusion_matrix(result, view, kept),
+            confusion_matrix(result, view, kept),
             "probe-confusions",
             "Which languages are mistaken for which",
         )

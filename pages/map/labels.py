@@ -7,8 +7,7 @@ import streamlit as st
 
 from babelscope.core.corpora.catalog import CORPORA, Corpus
 from babelscope.core.languages import UNDETERMINED, language_name
-from babelscope.core.maps.labels import Labelled, with_languages
-from babelscope.core.maps.plan import languages_of
+from babelscope.core.maps import Labelled, languages_of, with_languages
 from babelscope.pages.widgets import jobs
 
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import streamlit as st
 from cachetools import LRUCache
 
-from babelscope.core.maps.plan import MapPlan
+from babelscope.core.maps import MapPlan
 from babelscope.core.progress import Progress
 from babelscope.pages.widgets import jobs
 

@@ -2,8 +2,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from babelscope.core.maps.colours import COLOURINGS
-from babelscope.core.maps.plan import MapPlan
+from babelscope.core.maps import COLOURINGS, MapPlan
 from babelscope.core.model.views import View, along
 from babelscope.pages.map import labels, views
 from babelscope.pages.map.setup import draft_plan

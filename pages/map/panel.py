@@ -9,8 +9,7 @@ import streamlit as st
 from babelscope.core.arrays import Integers
 from babelscope.core.compare.text import cosine_text
 from babelscope.core.languages import language_name
-from babelscope.core.maps.drawing import LanguageMap
-from babelscope.core.maps.typed import Dropped
+from babelscope.core.maps import Dropped, LanguageMap
 from babelscope.core.plotting import language_style
 from babelscope.core.tables import table_bytes
 from babelscope.pages.map.labels import language_choices

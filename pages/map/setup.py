@@ -3,8 +3,7 @@
 import streamlit as st
 
 from babelscope.core.corpora.catalog import Corpus
-from babelscope.core.maps.plan import MapPlan, languages_of, usual_languages
-from babelscope.core.maps.projection import METHODS
+from babelscope.core.maps import METHODS, MapPlan, languages_of, usual_languages
 from babelscope.pages.map import labels
 from babelscope.pages.widgets import corpus, display, model
 

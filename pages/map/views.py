@@ -8,17 +8,31 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from babelscope.core.maps import text
-from babelscope.core.maps.charts import map_figure
-from babelscope.core.maps.colours import Colouring, by_language, colour_by
-from babelscope.core.maps.drawing import LanguageMap, draw_map
-from babelscope.core.maps.html_page import map_page, offline_page
-from babelscope.core.maps.layer_charts import film_figure, trade_off_figure
-from babelscope.core.maps.layers import play_layers, trade_off
-from babelscope.core.maps.plan import MapPlan
-from babelscope.core.maps.projection import METHODS
-from babelscope.core.maps.tables import with_details, with_typed
-from babelscope.core.maps.typed import Dropped, drop_in
+from babelscope.core.maps import (
+    METHODS,
+    Colouring,
+    Dropped,
+    LanguageMap,
+    MapPlan,
+    by_language,
+    colour_by,
+    draw_map,
+    drop_in,
+    dropped_headline,
+    film_figure,
+    film_headline,
+    map_figure,
+    map_headline,
+    map_page,
+    offline_page,
+    play_layers,
+    trade_off,
+    trade_off_figure,
+    trade_off_headline,
+    trust_line,
+    with_details,
+    with_typed,
+)
 from babelscope.pages.map import memory
 from babelscope.pages.map import panel as map_panel
 from babelscope.pages.map.chart import show_map
@@ -74,7 +88,7 @@ def still(plan: MapPlan, weights: str, colour: str, join: bool) -> None:
             trust = panel  # in sight on a projector, while there is room
     with trust.container(key="map-trust"):
         st.caption(
-            f"**How far to trust it**  \n{text.trust_line(drawn)} The sizes of clusters and "
+            f"**How far to trust it**  \n{trust_line(drawn)} The sizes of clusters and "
             "the gaps between them mean little."
         )
     alone = ["No two sentences here are translations."] * (join and not drawn.translations)
@@ -92,7 +106,7 @@ def film(plan: MapPlan, weights: str, colour: str, join: bool) -> None:
     if played is None:
         return
     colouring = _colouring(colour, played.sentences, played.plan, weights)
-    headline, notes = text.film_headline(played), [*played.notes, *colouring.notes]
+    headline, notes = film_headline(played), [*played.notes, *colouring.notes]
     figure = memory.kept(
         plan,
         (played, colouring.by, join),
@@ -116,7 +130,7 @@ def curves(plan: MapPlan, weights: str) -> None:
     measured = memory.finished("map", plan, ("curves", weights), partial(trade_off, plan))
     if measured is None:
         return
-    headline, figure = text.trade_off_headline(measured), trade_off_figure(measured, 380)
+    headline, figure = trade_off_headline(measured), trade_off_figure(measured, 380)
     display.answer(headline)
     show_chart(figure, "language-and-retrieval", "Language against meaning, layer by layer")
     display.terms(*_TERMS, "guessing")
@@ -141,9 +155,9 @@ def _scene(plan: MapPlan, weights: str, colour: str, typed: dict[str, str | None
         key, work = (weights, *typed.items()), partial(drop_in, drawn, typed)
         dropped = memory.finished("map-typed", plan, key, work) or []
     if dropped:
-        display.answer(text.dropped_headline(drawn, dropped[-1]))
+        display.answer(dropped_headline(drawn, dropped[-1]))
     else:
-        display.answer(text.map_headline(drawn, colouring))
+        display.answer(map_headline(drawn, colouring))
     scene = st.session_state["map_scene"] = _Scene(drawn, colouring, tuple(dropped))
     return scene
 

@@ -14,7 +14,7 @@ from safetensors.numpy import save_file
 from babelscope.core import BabelscopeError, LanguageDetector
 from babelscope.core.corpora.catalog import starter_sentences
 from babelscope.core.language.cleaning import telling_words
-from babelscope.core.language.tables import agreement_notes, excluded_tally_notes
+from babelscope.core.language.text import agreement_notes, excluded_tally_notes
 
 
 @pytest.fixture(scope="module")

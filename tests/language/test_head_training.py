@@ -7,10 +7,8 @@ import pytest
 from babelscope.core import LanguageDetector
 from babelscope.core.corpora.catalog import starter_sentences
 from babelscope.core.language.head import SHIPPED_HEAD, Head
-from babelscope.core.language.training.fragments import Fragments
-from babelscope.core.language.training.prior import PRIOR
-from babelscope.core.language.training.run import train
-from babelscope.core.language.training.settings import Settings
+from babelscope.core.language.training.data import PRIOR, Fragments
+from babelscope.core.language.training.fitting import Settings, train
 
 
 @pytest.mark.model

@@ -3,8 +3,7 @@ import pytest
 
 from babelscope.core import BabelscopeError, Encoder
 from babelscope.core.corpora.catalog import CORPORA
-from babelscope.core.language.layer_probes import ProbePlan, probe_layers, probe_sentences
-from babelscope.core.language.probe import fit_probe
+from babelscope.core.language.probe import ProbePlan, fit_probe, probe_layers, probe_sentences
 from babelscope.core.model.views import View
 
 LABELS = np.arange(600) % 2

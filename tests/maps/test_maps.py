@@ -11,18 +11,19 @@ from babelscope.core.corpora.aligned import Aligned
 from babelscope.core.corpora.catalog import CORPORA, Tatoeba, starter_sentences
 from babelscope.core.corpora.families import OTHER, family_of
 from babelscope.core.corpora.own_files import open_corpus
-from babelscope.core.maps import drawing, vectors
-from babelscope.core.maps.charts import map_figure
-from babelscope.core.maps.colours import colour_by
-from babelscope.core.maps.drawing import draw_map
-from babelscope.core.maps.html_page import map_page
-from babelscope.core.maps.labels import with_languages
-from babelscope.core.maps.layer_charts import film_figure
+from babelscope.core.maps import drawing
+from babelscope.core.maps.charts import film_figure, map_figure
+from babelscope.core.maps.drawing import colour_by, draw_map, drop_in
+from babelscope.core.maps.export import map_page
 from babelscope.core.maps.layers import play_layers, trade_off
-from babelscope.core.maps.plan import MapPlan, languages_of, usual_languages
-from babelscope.core.maps.sample import sample_sentences
+from babelscope.core.maps.sampling import (
+    MapPlan,
+    languages_of,
+    sample_sentences,
+    usual_languages,
+    with_languages,
+)
 from babelscope.core.maps.text import dropped_headline, map_headline, trust_line
-from babelscope.core.maps.typed import drop_in
 from babelscope.core.model import cache as embeddings
 from babelscope.core.progress import silent
 
@@ -149,8 +150,8 @@ def test_one_sentence_many_times_is_one_explained_point(plan, own):
 
 def test_a_large_map_runs_only_the_layers_it_needs_for_the_same_vectors(plan, monkeypatch, cache):
     whole = draw_map(plan)
-    monkeypatch.setattr(vectors, "_LARGE", 10)
-    monkeypatch.setattr(vectors, "_PORTION", 16)
+    monkeypatch.setattr(drawing, "_LARGE", 10)
+    monkeypatch.setattr(drawing, "_PORTION", 16)
     blocks = Encoder.load(plan.model)._model.backbone.encoder.layer
     monkeypatch.setattr(blocks[1].output, "forward", None)
     np.testing.assert_allclose(draw_map(plan).space.points, whole.space.points, atol=1e-6)

@@ -4,16 +4,15 @@ from scipy.stats import special_ortho_group
 from sklearn.manifold import trustworthiness
 
 from babelscope.core.geometry import unit
-from babelscope.core.maps import neighbourhoods
-from babelscope.core.maps.layout import (
+from babelscope.core.maps import neighbours
+from babelscope.core.maps.neighbours import Neighbourhoods, Space
+from babelscope.core.maps.projection import (
     aligned,
     cluster_centres,
     place_among_neighbours,
     place_linearly,
+    project,
 )
-from babelscope.core.maps.neighbourhoods import Neighbourhoods
-from babelscope.core.maps.projection import project
-from babelscope.core.maps.space import Space
 
 LANGUAGES = np.repeat(["en", "fr", "ru"], 30).tolist()
 MEANINGS = np.tile(np.arange(30), 3)
@@ -64,7 +63,7 @@ def test_trustworthiness_is_scikit_learns_even_where_cosines_crowd_near_one(monk
     flat = project(space(vectors).points, method="pca")
     expected = trustworthiness(unit(vectors), flat.coordinates)
     assert flat.neighbourhoods.trustworthiness == pytest.approx(expected, abs=1e-3)
-    monkeypatch.setattr(neighbourhoods, "MOST_QUERIES", 45)
+    monkeypatch.setattr(neighbours, "MOST_QUERIES", 45)
     sampled = Neighbourhoods.of(space(vectors).points, flat.coordinates)
     assert len(sampled.queries) == 45
     assert sampled.trustworthiness == pytest.approx(expected, abs=0.02)

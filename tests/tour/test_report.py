@@ -10,7 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
-from babelscope.core.maps.html_page import offline_page
+from babelscope.core.maps.export import offline_page
 from babelscope.core.tour import STEPS, Finding, Subject, sample
 from babelscope.core.tour.report import provenance, report_name, report_page
 from babelscope.core.tour.report.tables import sheet_of

@@ -5,15 +5,12 @@ import typer
 
 from ...cli.console import say, showing_progress
 from ...errors import BabelscopeError
-from .prior import LANGUAGES, PRIOR
-from .sentences import read_sentences
-from .settings import Settings
+from .data import LANGUAGES, PRIOR, read_sentences
+from .fitting import Settings, train
 
 
 def main(output: Annotated[Path, typer.Argument(help="The .safetensors file to write.")]) -> None:
     """Train the language head on Tatoeba and NTREX, which are downloaded if need be."""
-    from .run import train
-
     try:
         with showing_progress() as progress:
             head = train(read_sentences(LANGUAGES, progress), PRIOR, Settings(), progress)

@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from ... import glossary
-from ...maps.offline import PLOTLY_CONFIG, public_name, with_bold
+from ...maps.export import PLOTLY_CONFIG, public_name, with_bold
 from ...model.names import NAMED_MODELS
 from .. import Finding, Step, Subject
 from . import provenance

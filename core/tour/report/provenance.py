@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
-from ...maps.offline import is_folder, public_name
+from ...maps.export import is_folder, public_name
 from ...model import hub
 from ...model.names import CARD_FILE, NAMED_MODELS, SCORING_MODEL, listed_models, location_of
 from ...progress import silent

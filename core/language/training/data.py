@@ -1,23 +1,105 @@
-"""Edited prose, cut short and roughened until it looks like chat."""
+"""What the head learns from: Tatoeba and NTREX, cut and roughened to look like chat."""
 
+import csv
 import functools
 import random
 import string
 import unicodedata
+import zlib
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from pathlib import Path
 
 import pandas as pd
 import regex
 
+from ...corpora.aligned import split_lines
+from ...corpora.catalog import CORPORA
+from ...corpora.downloads import RemoteFile, published_files
 from ...languages import UNDETERMINED, UNSPACED
+from ...progress import Progress, silent
 from ..cleaning import lower, words_in
 
+# Judged, not measured: a short text that fits two languages should go to the commoner one.
+_TIERS = {
+    60: "en",
+    20: "es pt fr de ru zh ar",
+    12: "it nl pl tr ja ko hi",
+    7: "id",
+    4: "bg bn cs da el fa fi he hu ms nb ro sv th tl uk ur vi",
+    3: "hr sk sl sr",
+    2: "af az bs ca et gu hy ka kk kn lt lv mk ml mr ne nn pa sq sw ta te uz",
+    1: "am be cy eu ga ha is km ky lo mn my ps si so tg xh yo zu",
+    0.5: "ba bo br ckb dv eo fo gd gl ig ku la lb mg mi mt ny om rw sd sm sn ti tk tn tt ug wo yi",
+}
+_NOISE_WEIGHT = 2
+_WEIGHTS = {code: weight for weight, codes in _TIERS.items() for code in codes.split()}
+
+LANGUAGES = tuple(sorted(_WEIGHTS))
+PRIOR = {
+    code: _WEIGHTS.get(code, _NOISE_WEIGHT) / (sum(_WEIGHTS.values()) + _NOISE_WEIGHT)
+    for code in (*LANGUAGES, UNDETERMINED)
+}
+
+
+TRAINING, CALIBRATION, TEST = "training", "calibration", "test"
+_PARTS = (TEST, CALIBRATION, *[TRAINING] * 12)
+# Chat in Arabic is mostly in dialect.
+_DIALECTS = {"ar": ("arz", "arq", "mey")}
 _LENGTHS = {1: 14, 2: 38, 3: 20, 4: 11, 6: 9, 10: 6, 25: 2}  # in words, and how often
 _ACCENTS = regex.compile(r"(?<=\p{Latin})\p{M}+|[\u05b0-\u05c7]")
 _PLAIN_LETTERS = str.maketrans("łŁıđĐəƏɓɗƙħёأإآةیک", "lLidDeEbdkhеاااهيك")
 _KEYBOARDS = (("qwertyuiop", "asdfghjkl", "zxcvbnm"), ("йцукенгшщзх", "фывапролджэ", "ячсмитьбю"))
+
+
+def read_sentences(languages: Sequence[str], progress: Progress = silent) -> pd.DataFrame:
+    """A row a sentence: `text`, its `english` original, `language`, `corpus` and `part`."""
+    tables = []
+    for done, language in enumerate(languages):
+        progress("Reading Tatoeba and NTREX", done, len(languages))
+        for code in (language, *_DIALECTS.get(language, ())):
+            tables += [table.assign(language=language) for table in _tatoeba(code)]
+            tables += [table.assign(language=language) for table in _ntrex(code)]
+    rows = pd.concat(tables, ignore_index=True)
+    return rows[rows["text"] != ""].drop_duplicates(["language", "text"], ignore_index=True)
+
+
+def _tatoeba(code: str) -> Iterator[pd.DataFrame]:
+    """Divided by the English sentence. English has that of every pair."""
+    corpus = CORPORA["tatoeba"]
+    for other in corpus.languages[1:]:
+        if code in ("en", other):
+            pairs = corpus.pairs(("en", other)).frame
+            yield _table(list(pairs[code]), list(pairs["en"]), list(pairs["en"]), corpus.name)
+
+
+def _ntrex(code: str) -> Iterator[pd.DataFrame]:
+    """Divided by news article, since an article's names would give its other lines away."""
+    files, extras = published_files("ntrex"), _ntrex_extras()
+    english, documents = _lines(files["en"][0]), _lines(extras["documents"][0])
+    for file in (*files.get(code, ()), *extras.get(code, ())):
+        yield _table(_lines(file), english, documents, "ntrex")
+
+
+def _ntrex_extras() -> dict[str, list[RemoteFile]]:
+    """Regional variants and second scripts, and the list that says which article a line is from."""
+    root = published_files("ntrex")["en"][0].url.rsplit("/", 2)[0]
+    with Path(__file__).with_name("ntrex_extras.tsv").open(encoding="utf-8") as listing:
+        return {
+            row["language"]: [RemoteFile(f"{root}/{row['file']}", int(row["size"]), row["sha256"])]
+            for row in csv.DictReader(listing, delimiter="\t")
+        }
+
+
+def _lines(file: RemoteFile) -> list[str]:
+    return split_lines(file.read(silent))
+
+
+def _table(texts: list[str], english: list[str], groups: list[str], corpus: str) -> pd.DataFrame:
+    parts = [_PARTS[zlib.crc32(group.encode()) % len(_PARTS)] for group in groups]
+    return pd.DataFrame({"text": texts, "english": english, "corpus": corpus, "part": parts})
 
 
 @dataclass(frozen=True)

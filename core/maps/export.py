@@ -1,16 +1,20 @@
-"""A figure as one HTML file that needs no network."""
+"""A map as it is passed on: a table, or one HTML file that needs no network."""
 
 import html
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from string import Template
 
+import pandas as pd
 import plotly.graph_objects as go
+from markupsafe import Markup, escape
 
+from ..model.names import NAMED_MODELS, listed_models, location_of, title_of
 from .charts import map_figure
-from .colours import Colouring
-from .drawing import LanguageMap
-from .offline import PLOTLY_CONFIG, public_name, with_bold
-from .plan import MapPlan
+from .drawing import AXES, Colouring, Dropped, LanguageMap
+from .layers import Film
+from .sampling import MapPlan
 from .text import map_headline, trust_line
 
 _SLIDE = {"filename": "babelscope-language-map", "width": 960, "height": 540, "scale": 4}
@@ -66,6 +70,36 @@ _SEARCH = r"""<div>
   };
 </script>
 </div>"""
+PLOTLY_CONFIG = {"displaylogo": False, "showSendToCloud": False}
+
+
+def with_details(drawn: LanguageMap | Film, colouring: Colouring, *, join: bool) -> pd.DataFrame:
+    """Its points, and a column for whatever else the picture shows."""
+    wanted = {"corpus": len(drawn.plan.corpora) > 1, "translation_id": join}
+    details = drawn.sentences[[column for column, shown in wanted.items() if shown]]
+    if colouring.by not in ("language", *details):
+        values = colouring.labels if colouring.scores is None else colouring.scores
+        details = details.assign(**{colouring.by: values})
+    return drawn.points.join(details, sort=False).reset_index(drop=True)
+
+
+def with_typed(table: pd.DataFrame, dropped: Sequence[Dropped]) -> pd.DataFrame:
+    """Typed sentences go last, marked as `typed`, each with its `nearest` sentence."""
+    if not dropped:
+        return table
+    rows = [
+        {
+            "text": each.text,
+            "language": each.language,
+            **dict(zip(AXES, each.position, strict=False)),
+            "typed": True,
+            "nearest": each.neighbours["text"].iloc[0],
+        }
+        for each in dropped
+    ]
+    # Whole numbers would otherwise become floats beside the typed rows' blanks.
+    table = table.astype(dict.fromkeys(table.select_dtypes("integer"), "Int64"))
+    return pd.concat([table.assign(typed=False), pd.DataFrame(rows)], ignore_index=True)
 
 
 def map_page(
@@ -90,3 +124,19 @@ def offline_page(figure: go.Figure, headline: str, plan: MapPlan, notes: Iterabl
         figure=figure.to_html(config, auto_play=False, full_html=False, div_id="map"),
         small_print=html.escape(" ".join(small_print)),
     )
+
+
+def with_bold(markdown: str) -> Markup:
+    """Everything but **bold** stays text."""
+    return Markup(re.sub(r"\*\*(.+?)\*\*", r"<strong>\1</strong>", str(escape(markdown))))
+
+
+def is_folder(model: str) -> bool:
+    """Whether its name is a place on this machine, and not one that a reader could look up."""
+    named = model in NAMED_MODELS or model in listed_models()
+    return not named and Path(location_of(model)).is_absolute()
+
+
+def public_name(model: str) -> str:
+    """A folder goes by its last part, since its path is no business of the reader's."""
+    return Path(location_of(model)).name if is_folder(model) else title_of(model)

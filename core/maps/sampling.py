@@ -1,17 +1,88 @@
-"""Which sentences go on a map."""
+"""Everything that decides a map, and which sentences go on it."""
 
 import zlib
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Integers
+from ..corpora.aligned import Aligned
 from ..corpora.catalog import AgainstEnglish, Corpus, Starter, starter_sentences
 from ..errors import BabelscopeError
-from ..languages import language_name
-from ..progress import Progress
-from .plan import MapPlan, languages_of
+from ..language.detector import LanguageDetector
+from ..languages import UNDETERMINED, language_name
+from ..model.names import EXPLORING_MODEL
+from ..progress import Progress, silent
+from .projection import METHODS
+
+_MOST_USUAL = 16
+
+
+@dataclass(frozen=True, kw_only=True)
+class MapPlan:
+    corpus: Corpus
+    languages: tuple[str, ...]
+    pooled_with: tuple[Corpus, ...] = ()
+    model: str = EXPLORING_MODEL
+    samples: int = 80
+    """For each language, shared evenly among the corpora."""
+    parallel: bool = True
+    """The same sentences in every language. The article samples each language on its own."""
+    pooling: str = "mean"
+    layer: int = 1
+    """Low, because fine-tuning blurs the language islands of the top layers."""
+    remove_language: bool = False
+    method: str = "tsne"
+    dimensions: int = 2
+    perplexity: float = 30
+    max_tokens: int | None = None
+    seed: int = 0
+    device: str | None = field(default=None, compare=False)
+    every_layer: bool = field(default=True, compare=False)
+    """Whether the layers above this one are run too, so that changing layer costs nothing."""
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise BabelscopeError(
+                f"There is no method '{self.method}'. Choose from: {', '.join(METHODS)}."
+            )
+
+    @property
+    def corpora(self) -> tuple[Corpus, ...]:
+        return tuple(dict.fromkeys((self.corpus, *self.pooled_with)))
+
+    @property
+    def public(self) -> bool:
+        """Whether every sentence is from a built-in corpus, so that results may go to disk."""
+        return all(corpus.is_built_in for corpus in self.corpora)
+
+
+def languages_of(corpora: Sequence[Corpus]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(code for corpus in corpora for code in corpus.languages))
+
+
+def usual_languages(corpora: Sequence[Corpus]) -> tuple[str, ...]:
+    """The article's six of a built-in corpus, and as many of a user's as have distinct colours."""
+    each = (
+        corpus.usual_languages() if corpus.is_built_in else _commonest(corpus) for corpus in corpora
+    )
+    return tuple(dict.fromkeys(code for codes in each for code in codes))
+
+
+def _commonest(corpus: Corpus) -> tuple[str, ...]:
+    """In the corpus's own order."""
+    if len(corpus.languages) <= _MOST_USUAL:
+        return corpus.languages
+    counts: Counter[str] = Counter()
+    for table in corpus.sentences(corpus.languages):
+        for code in table.frame.columns:
+            counts[code] += int((table.frame[code] != "").sum())
+    kept = dict(counts.most_common(_MOST_USUAL))
+    return tuple(code for code in corpus.languages if code in kept)
 
 
 def sample_sentences(plan: MapPlan, progress: Progress) -> tuple[pd.DataFrame, list[str]]:
@@ -131,3 +202,62 @@ def _few_translations(corpus: Corpus, plan: MapPlan) -> list[str]:
         "few translations are on the map. For the same sentences in each, choose English and one "
         "other language, or the ntrex or starter corpus."
     ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Labelled(Corpus):
+    """`file`, with its unlabelled sentences filed under the languages detected for them."""
+
+    file: Corpus
+    detected: pd.DataFrame = field(compare=False, repr=False)
+    """`text`, `language` and `confidence`."""
+    corrections: tuple[tuple[int, str], ...] = ()
+    """Rows of `detected`, each with the language that the user gave it."""
+
+    def corrected(self, corrections: Mapping[int, str]) -> "Labelled":
+        return replace(self, corrections=tuple(sorted(corrections.items())))
+
+    @cached_property
+    def labels(self) -> pd.DataFrame:
+        labels = self.detected.copy()
+        for row, code in self.corrections:
+            labels.loc[row, ["language", "confidence"]] = [code, None]
+        return labels
+
+    @cached_property
+    def languages(self) -> tuple[str, ...]:
+        """The file's own, then the detected ones from the commonest down."""
+        return tuple(dict.fromkeys([*self._given, *self.labels["language"].value_counts().index]))
+
+    def sentences(self, languages: Sequence[str], progress: Progress = silent) -> list[Aligned]:
+        self._require(languages)
+        notes = [f"The language of {len(self.labels):,} sentences was detected, not given."]
+        if left_out := int((~self.labels["language"].isin(languages)).sum()):
+            notes.append(
+                f"Left out {left_out:,} of them, whose language is not among those chosen."
+            )
+        tables = [
+            Aligned(texts.to_frame(str(code)), tuple(notes))
+            for code, texts in self.labels.groupby("language")["text"]
+            if code in languages
+        ]
+        return [self._read(languages, progress), *tables]
+
+    def _read(self, languages: Sequence[str], progress: Progress) -> Aligned:
+        [table] = self.file.sentences([UNDETERMINED], progress)
+        return replace(table, frame=table.frame[self._given])
+
+    @property
+    def _given(self) -> list[str]:
+        return [code for code in self.file.languages if code != UNDETERMINED]
+
+
+def with_languages(corpus: Corpus, progress: Progress = silent) -> Corpus:
+    """`corpus` itself, unless some of its sentences have no language."""
+    if UNDETERMINED not in corpus.languages:
+        return corpus
+    [table] = corpus.sentences([UNDETERMINED], progress)
+    texts = [text for text in table.frame[UNDETERMINED] if text.strip()]
+    detected = LanguageDetector.load(progress=progress).detect(texts, progress=progress)
+    detected.insert(0, "text", texts)
+    return Labelled(corpus.name, corpus.title, corpus.terms, file=corpus, detected=detected)
