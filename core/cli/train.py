@@ -27,7 +27,7 @@ def train(
     model: Annotated[
         str | None, _setting("model", "An encoder to start from, or a detector to go on from.")
     ] = None,
-    epochs: Annotated[float | None, _setting("epochs", "Passes over the messages.")] = None,
+    epochs: Annotated[float | None, _setting("epochs", "Passes over the messages, or a fraction of one.")] = None,
     batch_size: Annotated[int | None, _setting("batch_size", "Messages in a step.")] = None,
     learning_rate: Annotated[float | None, _setting("learning_rate", "AdamW's peak rate.")] = None,
     max_tokens: Annotated[int | None, _setting("max_tokens", "Tokens read at once.")] = None,
@@ -66,9 +66,9 @@ def train(
     with showing_progress() as progress:
         tables = []
         for file in files or ():
-            table, notes = labelled_file(file, text_column, label_column)
-            tables.append(table)
-            say(*notes)
+            labelled = labelled_file(file, text_column, label_column)
+            tables.append(labelled.rows)
+            say(*labelled.notes)
         examples = prepare_examples(plan.tables(data, settings.seed, progress) + tables, settings)
         learned, held_out = len(examples.training), len(examples.held_out)
         say(*examples.notes, f"Training on {learned:,} messages; {held_out:,} held out.")

@@ -16,7 +16,7 @@ from ..language.detector import UNDETECTED, LanguageFinder, stated_languages
 from ..progress import Progress, silent
 from ..tables import Messages, Searchable, excel_holds
 from ..toxicity.detector import Detector
-from ..toxicity.portions import Pace, counting_rows
+from ..toxicity.verdicts import Pace, counting_rows
 from .decisions import HARMLESS, RUDE, Decisions
 
 Choice = Literal["confirm", "overrule", "rude", "harmless", "clear"]

@@ -1,11 +1,11 @@
 """Messages in, rudeness scores out. Nothing about a message is cached or logged."""
 
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,17 +15,50 @@ from ..model.folding import folded
 from ..model.names import SCORING_MODEL
 from ..model.tokens import TokenIds, Tokenizer, truncated, window_spans, windows
 from ..progress import Progress, silent
-from .held_out import HeldOut
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from ..model.loading import LoadedModel
     from .disguises import Lexicon, Reading, Span
+    from .labels import Readout
     from .passages import Passage
 
 _UNCALIBRATED_THRESHOLD = 0.5
 _lexicons: "weakref.WeakKeyDictionary[Tokenizer, Lexicon]" = weakref.WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Band:
+    low: float
+    high: float
+    messages: int
+    rude: int
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """What scores meant on messages that a detector was not trained on."""
+
+    bands: tuple[Band, ...]
+    languages: Mapping[str, int]
+    """How many of the messages were in each language."""
+
+    @classmethod
+    def recorded_in(cls, training: Mapping[str, Any]) -> "HeldOut | None":
+        """None for a detector from before `babelscope train` kept this record."""
+        record = training.get("held_out")
+        if not isinstance(record, dict) or not record.get("bands"):
+            return None
+        bands = (Band(b["low"], b["high"], b["messages"], b["rude"]) for b in record["bands"])
+        return cls(tuple(bands), record.get("languages", {}))
+
+    @property
+    def rude_share(self) -> float:
+        return sum(b.rude for b in self.bands) / max(1, sum(b.messages for b in self.bands))
+
+    def band_of(self, score: float) -> Band:
+        return next((band for band in self.bands if score < band.high), self.bands[-1])
 
 
 @dataclass(frozen=True)
@@ -161,13 +194,11 @@ class Detector:
 
     def sensitivity(self, passage: str) -> list[tuple["Span", float]]:
         """Where each token lies, and how sharply the score turns on it."""
-        from .gradients import gradient_norms
-
         model = self._model
         [ids] = self._encode([passage])
         [(_, norms)] = model.batcher.run(
             [truncated(ids, model.tokenizer.limit)],
-            lambda batch: gradient_norms(model, batch[0], self._readout),
+            lambda batch: _gradient_norms(model, batch[0], self._readout),
         )
         return list(zip(model.tokenizer.offsets(self._as_seen(passage)), norms[1:-1], strict=False))
 
@@ -232,3 +263,19 @@ class Detector:
     def _rate_passages(self, passages: list[TokenIds]) -> Floats:
         logits = finite(self._model.logits(passages).float().cpu().numpy(), self.name)
         return self._readout.ratings(logits.astype(np.float64))
+
+
+def _gradient_norms(model: "LoadedModel", ids: TokenIds, readout: "Readout") -> list[float]:
+    """The length of the rude logit's gradient at each token of layer 0."""
+    import torch
+
+    assert model.classifier is not None
+    with torch.inference_mode(False), torch.enable_grad():
+        words = model.backbone.get_input_embeddings()(torch.tensor([ids], device=model.device))
+        whole = model.backbone if model.card else model.classifier
+        output = whole(inputs_embeds=words.requires_grad_(), output_hidden_states=True)
+        [logits] = model.classifier(output.last_hidden_state[:, 0]) if model.card else output.logits
+        rude = logits[list(readout.rude)].max() - (logits.mean() if readout.exclusive else 0)
+        [gradient] = torch.autograd.grad(rude, output.hidden_states[0])
+    norms: list[float] = gradient[0].float().norm(dim=1).tolist()
+    return norms

@@ -6,13 +6,22 @@ from scipy.stats import rankdata
 
 from ..arrays import Booleans, Floats
 from ..statistics import Z_95, wilson_interval
+from .behaviour import ABUSE_OF
+from .kinds import ABUSE, kinds_in
 
 EVERY = "all"
 _UNMEASURED = (np.nan, np.nan, np.nan)
 
 
-def evaluate(rows: pd.DataFrame, threshold: float) -> pd.DataFrame:
-    """`rows` has `source`, `label`, `toxicity`, and perhaps `language` and `kind`."""
+def evaluate(
+    rows: pd.DataFrame, threshold: float, kinds: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """`rows` has `source`, `label`, `toxicity`, and perhaps `language`, `kind` and rated kinds.
+
+    `kinds` has the detector's score for each kind, with the index of `rows`.
+    """
+    scored = kinds_in(pd.DataFrame(index=rows.index) if kinds is None else kinds)
+    rows = rows.assign(top_kind=_top_kind_is_right(rows, scored))
     table = []
     for source, messages in rows.groupby("source", sort=False):
         whole = {"source": source, "language": EVERY, "kind": EVERY}
@@ -21,7 +30,10 @@ def evaluate(rows: pd.DataFrame, threshold: float) -> pd.DataFrame:
             if column in messages and messages[column].nunique() > 1:
                 for value, part in messages.groupby(column):
                     table.append(whole | {column: value} | _figures(part, threshold))
-    return pd.DataFrame(table).assign(threshold=threshold)
+        for kind in scored.columns.intersection(list(messages.columns)):
+            if len(rated := messages[kind].dropna()):
+                table.append(whole | _kind_figures(kind, rated >= 0.5, scored[kind][rated.index]))
+    return pd.DataFrame(table)
 
 
 def mistakes(rows: pd.DataFrame, threshold: float) -> pd.DataFrame:
@@ -45,24 +57,47 @@ def auc_with_interval(rude: Floats, harmless: Floats) -> tuple[float, float, flo
     return auc, max(0.0, auc - margin), min(1.0, auc + margin)
 
 
-def _figures(rows: pd.DataFrame, threshold: float) -> dict[str, float]:
+def with_interval(name: str, outcomes: Booleans) -> dict[str, float]:
+    """A rate and its bounds, as columns."""
+    if not len(outcomes):
+        return _columns(name, _UNMEASURED)
+    rate = float(outcomes.mean())
+    return _columns(name, (rate, *wilson_interval(rate, len(outcomes))))
+
+
+def _figures(rows: pd.DataFrame, threshold: float) -> dict[str, object]:
     scores, rude = rows["toxicity"].to_numpy(), rows["label"].to_numpy() == 1
     flagged = scores >= threshold
-    measures = {
-        "auc": auc_with_interval(scores[rude], scores[~rude]),
-        "accuracy": _rate(flagged == rude),
-        "recall": _rate(flagged[rude]),
-        "false_alarms": _rate(flagged[~rude]),
-        "precision": _rate(rude[flagged]),
+    return {
+        "messages": len(rows),
+        "rude": rude.sum(),
+        **_columns("auc", auc_with_interval(scores[rude], scores[~rude])),
+        **with_interval("accuracy", flagged == rude),
+        **with_interval("recall", flagged[rude]),
+        **with_interval("false_alarms", flagged[~rude]),
+        **with_interval("precision", rude[flagged]),
+        "threshold": threshold,
+        **with_interval("top_kind", rows["top_kind"].dropna().to_numpy(bool)),
+        "score": "toxicity",
     }
-    figures = {"messages": len(rows), "rude": rude.sum()}
-    for name, values in measures.items():
-        figures |= zip((name, f"{name}_low", f"{name}_high"), values, strict=True)
-    return figures
 
 
-def _rate(outcomes: Booleans) -> tuple[float, float, float]:
-    if not len(outcomes):
-        return _UNMEASURED
-    rate = float(outcomes.mean())
-    return rate, *wilson_interval(rate, len(outcomes))
+def _kind_figures(
+    kind: str, present: "pd.Series[bool]", scores: "pd.Series[float]"
+) -> dict[str, object]:
+    """A kind has no threshold, so it gets an AUC and no rates."""
+    auc = auc_with_interval(scores[present].to_numpy(), scores[~present].to_numpy())
+    counts = {"messages": len(present), "rude": present.sum()}
+    return {"kind": kind, "score": kind, **counts, **_columns("auc", auc)}
+
+
+def _top_kind_is_right(rows: pd.DataFrame, scored: pd.DataFrame) -> "pd.Series[float]":
+    """NaN for a row whose `kind` is no kind of abuse, and for a detector without all of them."""
+    if "kind" not in rows or not set(ABUSE) <= set(scored):
+        return pd.Series(np.nan, rows.index)
+    expected = rows["kind"].map(ABUSE_OF | {kind: kind for kind in ABUSE})
+    return (scored[list(ABUSE)].idxmax(axis=1) == expected).astype(float).where(expected.notna())
+
+
+def _columns(name: str, figure: tuple[float, float, float]) -> dict[str, float]:
+    return dict(zip((name, f"{name}_low", f"{name}_high"), figure, strict=True))

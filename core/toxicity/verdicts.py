@@ -1,6 +1,7 @@
-"""Scores and verdicts, added to a user's own table."""
+"""Scores and verdicts for a user's table, a few seconds' worth at a time, so that it can stop."""
 
-from collections.abc import Callable, Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,9 +13,13 @@ from ..language.detector import LanguageFinder, stated_languages
 from ..progress import Progress
 from ..tables import Messages, renaming_notes, with_columns
 from .detector import Detector
-from .portions import Pace, counting_rows
 
 VERDICT_COLUMNS = ("toxicity", "flagged", "language")
+_SECONDS = 2.0
+_FIRST_CHARACTERS = 1_000
+_MOST_CHARACTERS = 400_000  # bounds memory where the model is fast
+_MOST_ROWS = 5_000
+_MOST_GROWTH = 4
 
 
 def judged_rows(
@@ -24,20 +29,23 @@ def judged_rows(
     progress: Progress,
     say: Callable[[str], None],
 ) -> Iterator[pd.DataFrame]:
-    """A file's rows with their verdicts, in order, a few seconds' work at a time."""
+    """A file's rows with their verdicts and kinds, in order."""
     pace, finder, done = Pace(), LanguageFinder(say), 0
+    added = (*VERDICT_COLUMNS, *detector.kind_names)
     for chunk in chunks:
         rows, texts, stated = chunk.table.frame, chunk.texts, stated_languages(chunk)
-        for note in (*chunk.notes, *renaming_notes([] if done else rows.columns, VERDICT_COLUMNS)):
+        for note in (*chunk.notes, *renaming_notes([] if done else rows.columns, added)):
             say(note)
         # A file with no rows still gets its header.
         for part in pace.portions(texts) if texts else [slice(0, 0)]:
             in_file = slice(done + part.start, done + part.stop)
             languages = finder.complete(np.array(texts[part], object), stated[part], progress)
-            scores = detector.score(
+            ratings = detector.rate(
                 texts[part], progress=counting_rows(progress, in_file, chunk.rows_in_file)
             )
-            yield with_columns(rows.iloc[part], verdict_columns(scores, languages, threshold))
+            verdicts = verdict_columns(ratings["toxicity"].to_numpy(), languages, threshold)
+            kinds = {kind: ratings[kind].to_numpy() for kind in detector.kind_names}
+            yield with_columns(rows.iloc[part], verdicts | kinds)
         done += len(texts)
 
 
@@ -69,3 +77,43 @@ class Tally:
         if self.blank:
             notes.append(f"Blank, and so not scored: {self.blank:,} of {self.rows:,} rows.")
         return notes
+
+
+class Pace:
+    """Learns how much text makes a portion, from how long its caller took over the last one."""
+
+    def __init__(self) -> None:
+        self._characters = float(_FIRST_CHARACTERS)
+
+    def portions(self, texts: Sequence[str]) -> Iterator[slice]:
+        start = 0
+        while start < len(texts):
+            end, size = self._fill(texts, start)
+            began = time.perf_counter()
+            yield slice(start, end)
+            if size >= self._characters:  # a remnant says little about the pace
+                affordable = size * _SECONDS / max(time.perf_counter() - began, 1e-6)
+                most = min(self._characters * _MOST_GROWTH, _MOST_CHARACTERS)
+                self._characters = max(min(affordable, most), _FIRST_CHARACTERS)
+            start = end
+
+    def _fill(self, texts: Sequence[str], start: int) -> tuple[int, int]:
+        """Where the portion ends, and its size. Repeats are free: the detector skips them."""
+        end, last, size = start, min(len(texts), start + _MOST_ROWS), 0
+        seen = set()
+        while end < last and size < self._characters:
+            if texts[end] not in seen:
+                seen.add(texts[end])
+                size += len(texts[end])
+            end += 1
+        return end, size
+
+
+def counting_rows(progress: Progress, rows: slice, total: int) -> Progress:
+    """Reports the work on some rows as progress through all of them."""
+
+    def report(stage: str, done: float, whole: float) -> None:
+        share = done / whole if whole else 0
+        progress("Scoring", rows.start + share * (rows.stop - rows.start), total)
+
+    return report

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
@@ -14,7 +15,8 @@ from ..progress import Progress, silent
 from ..review.labelled import labelled_messages
 from ..tables import Source, find_column
 from ..toxicity.behaviour import ABUSE_OF, behaviour_suite, curt_suite, written_messages
-from ..toxicity.kinds import ABUSE
+from ..toxicity.kinds import ABUSE, kinds_in
+from ..toxicity.verdicts import VERDICT_COLUMNS
 
 DATA = Path(__file__).parent / "data"
 # Relatives and neighbours of the starter languages, whose everyday sentences carry over to them.
@@ -69,25 +71,40 @@ def everyday_elsewhere(progress: Progress = silent) -> pd.DataFrame:
     )
 
 
+@dataclass(frozen=True)
+class Labelled:
+    rows: pd.DataFrame
+    notes: tuple[str, ...]
+    others: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """A file's remaining columns, such as its ids, with the index of `rows`."""
+
+
 def labelled_file(
     path: str,
     text_column: str | None = None,
     label_column: str | None = None,
     language_column: str | None = None,
-) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    """A user's file, with its `kind`, `split` and `pair_id` if it has them, and notes on it."""
+) -> Labelled:
+    """A user's file, with its `kind`, `split`, `pair_id` and rated kinds if it has them."""
     messages = labelled_messages(Source.open(path), text_column, label_column, language_column)
-    frame = messages.table.frame
-    columns = {
-        "text": messages.texts,
-        "label": messages.labels,
-        "language": messages.languages or UNDETERMINED,
-        "source": path,
-    }
+    frame = messages.table.frame.reset_index(drop=True)
+    rows = pd.DataFrame(
+        {
+            "text": messages.texts,
+            "label": messages.labels,
+            "language": messages.languages or UNDETERMINED,
+            "source": path,
+        }
+    )
+    used = [messages.columns.text, messages.columns.label, messages.columns.language]
     for name in ("kind", "split", "pair_id"):
         if column := find_column(frame, [name]):
-            columns[name] = frame[column].tolist()
-    return pd.DataFrame(columns), messages.notes
+            rows[name] = frame[column]
+            used.append(column)
+    # The kinds in a file that we scored are a model's guesses, and nobody's ratings.
+    if not set(VERDICT_COLUMNS) <= set(frame):
+        rows = rows.join(kinds_in(frame))
+    return Labelled(rows, messages.notes, frame.loc[:, ~frame.columns.isin(used)])
 
 
 def evaluation_set(
@@ -96,15 +113,16 @@ def evaluation_set(
     label_column: str | None,
     progress: Progress,
     language_column: str | None = None,
-) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    """`behaviour`, `everyday`, or a file's labelled rows: only its test split, if it has one."""
+) -> Labelled:
+    """`behaviour`, `curt`, `everyday`, or a file's labelled rows: its test split, if it has one."""
     if suite := {"behaviour": behaviour_suite, "curt": curt_suite}.get(name):
-        return suite(), (f"The {name} suite is model-written and model-labelled.",)
+        return Labelled(suite(), (f"The {name} suite is model-written and model-labelled.",))
     if name == "everyday":
         rows = everyday_sentences(for_training=False, progress=progress)
-        shuffled = rows.sample(frac=1, random_state=0)
-        return shuffled.groupby("language").head(_EVERYDAY_EACH), (CORPORA["tatoeba"].notice,)
-    rows, notes = labelled_file(name, text_column, label_column, language_column)
+        sample = rows.sample(frac=1, random_state=0).groupby("language").head(_EVERYDAY_EACH)
+        return Labelled(sample, (CORPORA["tatoeba"].notice,))
+    file = labelled_file(name, text_column, label_column, language_column)
+    rows, notes = file.rows, file.notes
     if 0 < (tests := in_test_split(rows)).sum() < len(rows):
         notes += (f"{name}: uses the {tests.sum():,} of {len(rows):,} rows whose split is 'test'.",)
         rows = rows[tests]
@@ -113,7 +131,7 @@ def evaluation_set(
         raise BabelscopeError(f"{name} has no row with both a message and a label. Add some.")
     if not usable.all():
         notes += (f"{name}: left out {(~usable).sum():,} rows without a message or a label.",)
-    return rows[usable], notes
+    return Labelled(rows[usable], notes, file.others)
 
 
 def in_test_split(rows: pd.DataFrame) -> "pd.Series[bool]":

@@ -2,10 +2,13 @@
 
 import copy
 from pathlib import Path
+from typing import Any
 
 import transformers
+from tokenizers import Tokenizer, normalizers
 
 from ..errors import BabelscopeError, first_line
+from ..model.folding import FOLDING
 from ..model.loading import open_base
 from ..progress import Progress, silent
 
@@ -32,15 +35,30 @@ def export_merged(model: str, folder: Path, progress: Progress = silent) -> None
     merged = transformers.AutoModelForSequenceClassification.from_config(config)  # type: ignore[no-untyped-call]
     # One of the two may have a pooler that the other lacks.
     merged.base_model.load_state_dict(base.backbone.state_dict(), strict=False, assign=True)
+    # A pipeline answers with its highest label, which must be rudeness and never a kind.
     head = adapter.head()
+    head.out_proj.weight.data = head.out_proj.weight.data[:1].clone()
+    head.out_proj.bias.data = head.out_proj.bias.data[:1].clone()
+    tokenizer = base.tokenizer.pretrained
     if merged.base_model.pooler is None:
         merged.classifier.load_state_dict(head.state_dict())
     else:  # BERT keeps the head's first half in its pooler
         merged.base_model.pooler.dense, merged.classifier = head.dense, head.out_proj
     try:
         merged.save_pretrained(folder)
-        base.tokenizer.pretrained.save_pretrained(folder)
+        (_folding(tokenizer) if adapter.card.folds_typing else tokenizer).save_pretrained(folder)
     except OSError as error:
         raise BabelscopeError(
             f"Cannot write to {folder} ({first_line(error)}). Free some space, or choose another."
         ) from error
+
+
+def _folding(tokenizer: Any) -> Any:
+    """The plain class, because a model's own would rebuild its normaliser when it is opened."""
+    backend = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+    backend.normalizer = normalizers.Sequence(list(filter(None, [FOLDING, backend.normalizer])))
+    return transformers.PreTrainedTokenizerFast(
+        tokenizer_object=backend,
+        model_max_length=tokenizer.model_max_length,
+        **tokenizer.special_tokens_map,
+    )
