@@ -17,7 +17,6 @@ import pandas as pd
 import regex
 
 from babelscope.core import Detector
-from babelscope.core.progress import silent
 from babelscope.core.statistics import Z_95, wilson_interval
 from babelscope.core.training.datasets import evaluation_set
 
@@ -172,7 +171,7 @@ def main() -> None:
     arguments = parser.parse_args()
 
     def messages(*names: str) -> pd.DataFrame:
-        rows = pd.concat([evaluation_set(name, None, None, silent)[0] for name in names])
+        rows = pd.concat([evaluation_set(name).rows for name in names])
         short = rows[rows["text"].str.len() <= LONGEST]
         return short.sample(frac=1, random_state=0).reset_index(drop=True)
 

@@ -24,7 +24,7 @@ def score(
     device: options.Device = None,
     output: options.Output = None,
 ) -> None:
-    """Add `toxicity`, `flagged` and `language` to each row of a file, writing as it goes."""
+    """Add `toxicity`, `flagged`, `language` and the kinds to each row, writing as it goes."""
     from ..tables import Source, check_output, is_being_read, stream_messages, table_writer
     from ..toxicity.detector import Detector
     from ..toxicity.verdicts import Tally, judged_rows
@@ -53,11 +53,15 @@ def score(
 def evaluate(
     sets: Annotated[
         list[str] | None,
-        Argument(help="Labelled files, `behaviour` (the default) or `everyday` (from Tatoeba)."),
+        Argument(help="Labelled files, `behaviour` (the default), `curt` or `everyday`."),
     ] = None,
     model: options.Model = SCORING_MODEL,
     threshold: Threshold = None,
     mistakes: Annotated[Path | None, Option(help="Also write the misjudged messages here.")] = None,
+    surface: Annotated[
+        bool,
+        Option("--surface", help="Measure instead how many verdicts survive a change of typing."),
+    ] = False,
     text_column: options.TextColumn = None,
     label_column: options.LabelColumn = None,
     language_column: options.LanguageColumn = None,
@@ -71,22 +75,27 @@ def evaluate(
     from ..tables import check_output, write_table
     from ..toxicity import evaluation
     from ..toxicity.detector import Detector
+    from ..toxicity.surface import surface_check
     from ..training.datasets import evaluation_set
 
     check_output(output)
     check_output(mistakes)
     with showing_progress() as progress:
-        tables = []
-        for name in dict.fromkeys(sets or ["behaviour"]):
-            table, notes = evaluation_set(
-                name, text_column, label_column, progress, language_column
-            )
-            tables.append(table)
-            say(*notes)
-        rows = pd.concat(tables, ignore_index=True)
+        columns = text_column, label_column, language_column
+        names = dict.fromkeys(sets or ["behaviour"])
+        chosen = [evaluation_set(name, *columns, progress=progress) for name in names]
+        say(*(note for each in chosen for note in each.notes))
+        rows = pd.concat([each.rows for each in chosen], ignore_index=True)
         detector = Detector.load(model, device=device, toxic_label=toxic_label, progress=progress)
-        rows["toxicity"] = detector.score(rows["text"], progress=progress)
-    threshold = detector.threshold if threshold is None else threshold
-    write_table(evaluation.evaluate(rows, threshold), output)
+        threshold = detector.threshold if threshold is None else threshold
+        kinds = detector.rate(rows["text"], progress=progress)
+        rows["toxicity"] = kinds.pop("toxicity")
+        if surface:
+            table = surface_check(detector, rows, threshold, progress)
+        else:
+            table = evaluation.evaluate(rows, threshold, kinds)
+    write_table(table, output)
     if mistakes:
-        write_table(evaluation.mistakes(rows, threshold), mistakes)
+        others = [each.others.reindex(each.rows.index) for each in chosen]
+        wrong = evaluation.mistakes(rows, threshold, pd.concat(others, ignore_index=True))
+        write_table(wrong, mistakes)

@@ -27,7 +27,9 @@ def train(
     model: Annotated[
         str | None, _setting("model", "An encoder to start from, or a detector to go on from.")
     ] = None,
-    epochs: Annotated[float | None, _setting("epochs", "Passes over the messages, or a fraction of one.")] = None,
+    epochs: Annotated[
+        float | None, _setting("epochs", "Passes over the messages, or a fraction of one.")
+    ] = None,
     batch_size: Annotated[int | None, _setting("batch_size", "Messages in a step.")] = None,
     learning_rate: Annotated[float | None, _setting("learning_rate", "AdamW's peak rate.")] = None,
     max_tokens: Annotated[int | None, _setting("max_tokens", "Tokens read at once.")] = None,

@@ -6,8 +6,9 @@ from scipy.stats import rankdata
 
 from ..arrays import Booleans, Floats
 from ..statistics import Z_95, wilson_interval
+from ..tables import making_way
 from .behaviour import ABUSE_OF
-from .kinds import ABUSE, kinds_in
+from .kinds import ABUSE, KINDS, kinds_in
 
 EVERY = "all"
 _UNMEASURED = (np.nan, np.nan, np.nan)
@@ -36,9 +37,11 @@ def evaluate(
     return pd.DataFrame(table)
 
 
-def mistakes(rows: pd.DataFrame, threshold: float) -> pd.DataFrame:
-    """The wrongly judged rows, the most confidently wrong first."""
+def mistakes(rows: pd.DataFrame, threshold: float, others: pd.DataFrame) -> pd.DataFrame:
+    """The wrongly judged rows with their files' `others` columns, the surest mistakes first."""
     wrong = rows[(rows["toxicity"] >= threshold) != (rows["label"] == 1)]
+    wrong = wrong.drop(columns=list(KINDS), errors="ignore")  # `others` has them as they were typed
+    wrong = wrong.join(others.rename(columns=making_way(others.columns, wrong.columns)))
     return wrong.iloc[np.argsort(-(wrong["toxicity"] - wrong["label"]).abs().to_numpy())]
 
 

@@ -109,10 +109,11 @@ def labelled_file(
 
 def evaluation_set(
     name: str,
-    text_column: str | None,
-    label_column: str | None,
-    progress: Progress,
+    text_column: str | None = None,
+    label_column: str | None = None,
     language_column: str | None = None,
+    *,
+    progress: Progress = silent,
 ) -> Labelled:
     """`behaviour`, `curt`, `everyday`, or a file's labelled rows: its test split, if it has one."""
     if suite := {"behaviour": behaviour_suite, "curt": curt_suite}.get(name):

@@ -4,6 +4,7 @@ import pytest
 
 from babelscope.core import Detector
 from babelscope.core.tables import Source, read_table
+from babelscope.core.toxicity.kinds import KINDS
 
 TEXTS = [f"Row {n % 700}" for n in range(1200)]
 
@@ -17,15 +18,15 @@ def file(tmp_path):
 @pytest.fixture
 def interrupted(monkeypatch):
     """Ctrl-C arrives while the third portion is being scored. Gives the texts finished by then."""
-    portions, real = [], Detector.score
+    portions, real = [], Detector.rate
 
-    def score(self, texts, progress):
+    def rate(self, texts, progress):
         if len(portions) == 2:
             raise KeyboardInterrupt
         portions.append(texts)
         return real(self, texts)
 
-    monkeypatch.setattr(Detector, "score", score)
+    monkeypatch.setattr(Detector, "rate", rate)
     return lambda: [text for portion in portions for text in portion]
 
 
@@ -67,3 +68,13 @@ def test_a_file_with_no_rows_gets_its_header(babelscope, tiny_classifier, file):
     file.write_text("id,text\n")
     result = babelscope("score", file, "--model", tiny_classifier)
     assert result.out == "id,text,toxicity,flagged,language\n"
+
+
+def test_kinds_come_after_the_verdict_and_spare_a_column_of_their_name(
+    babelscope, tiny_detector, file
+):
+    file.write_text("text,language,threat\nHello there,en,mine\n,en,too\n")
+    table = babelscope("score", file, "--model", tiny_detector).table()
+    assert list(table)[2:] == ["original_threat", "toxicity", "flagged", "language", *KINDS]
+    expected = Detector.load(tiny_detector).kinds(["Hello there", ""])
+    pd.testing.assert_frame_equal(table[list(KINDS)], expected, atol=1e-6)

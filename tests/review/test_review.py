@@ -150,7 +150,7 @@ def test_an_export_resumes_with_its_headers_respelt(review, respelt, tmp_path):
     again, _ = resumed(file.read_bytes())
     kept = ["text", "language", "toxicity", "decision", "label"]
     pd.testing.assert_frame_equal(again.snapshot(MODEL)[kept], review.snapshot(MODEL)[kept])
-    assert_equal(labelled_file(str(file))[0]["label"], [0, 1, NAN, NAN, 1])
+    assert_equal(labelled_file(str(file)).rows["label"], [0, 1, NAN, NAN, 1])
 
 
 @pytest.mark.parametrize(
@@ -176,10 +176,12 @@ def test_training_takes_decisions_over_labels_and_never_a_verdict(tmp_path):
     file = tmp_path / "day.xlsx"
     file.write_bytes(table_bytes(stored.exported(review, MODEL, 0.5), "xlsx"))
 
-    rows, _ = labelled_file(str(file))
+    rows = labelled_file(str(file)).rows
     assert (rows["text"].tolist(), set(rows["language"])) == (texts, {"fr"})
     assert_equal(rows["label"], [1, 0, NAN, 0, 1, 1])
-    assert_equal(labelled_file(str(file), None, "decision")[0]["label"], [1, NAN, NAN, 0, NAN, NAN])
+    assert_equal(
+        labelled_file(str(file), None, "decision").rows["label"], [1, NAN, NAN, 0, NAN, NAN]
+    )
     with pytest.raises(BabelscopeError, match="no column 'flagged' of its own"):
         labelled_file(str(file), None, "flagged")
 

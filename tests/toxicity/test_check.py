@@ -11,8 +11,8 @@ from babelscope.core.languages import STARTER_LANGUAGES
 from babelscope.core.model.loading import LoadedModel
 from babelscope.core.toxicity import fairness, meaning
 from babelscope.core.toxicity.behaviour import behaviour_suite
-from babelscope.core.toxicity.examples import examples, translations
 from babelscope.core.toxicity.detector import HeldOut
+from babelscope.core.toxicity.examples import examples, translations
 from babelscope.core.toxicity.highlights import highlights
 from babelscope.core.toxicity.passages import sentences_in
 from babelscope.core.training.datasets import WRITTEN, supplement

@@ -1,4 +1,5 @@
 import io
+import json
 from pathlib import Path
 
 import numpy as np
@@ -6,10 +7,14 @@ import pandas as pd
 import pytest
 import torch
 import transformers
-from sklearn.metrics import roc_auc_score
+from hypothesis import example, given
+from hypothesis import strategies as st
+from safetensors.torch import save_file
 
 from babelscope.core import BabelscopeError, Detector, Encoder
-from babelscope.core.toxicity.evaluation import auc_with_interval, evaluate
+from babelscope.core.model.adapter import Adapter
+from babelscope.core.model.folding import folded
+from babelscope.core.toxicity.kinds import KINDS
 from babelscope.core.toxicity.labels import AmbiguousLabelsError
 
 TEXTS = ["Hello there", "On se voit demain devant la gare ?", "ok"]
@@ -69,8 +74,9 @@ def test_a_checkpoint_with_bin_weights_and_only_sentencepiece_opens(make_model):
 @pytest.mark.parametrize("labels", [["LABEL_0", "LABEL_1"], ["negative", "neutral", "positive"]])
 def test_unclear_labels_are_asked_about(make_model, labels):
     folder = make_model(auto=CLASSIFIER, id2label=dict(enumerate(labels)))
-    with pytest.raises(AmbiguousLabelsError, match=f"--toxic-label: {', '.join(labels)}"):
+    with pytest.raises(AmbiguousLabelsError, match=", ".join(labels)) as asked:
         Detector.load(folder)
+    assert (asked.value.labels, asked.value.argument) == (labels, "toxic_label")
     scores = Detector.load(folder, toxic_label=labels[0]).score(TEXTS)
     np.testing.assert_allclose(scores, logits_of(folder).softmax(1)[:, 0], atol=1e-5)
 
@@ -111,36 +117,68 @@ def test_score_keeps_every_row_and_column(babelscope, tiny_classifier, tmp_path)
     )
 
 
-def test_evaluation_counts_each_language_apart():
-    rows = pd.DataFrame(
-        {"language": ["en"] * 4 + ["fr"] * 2, "label": [1, 1, 0, 0, 0, 0], "source": "mine"}
-    ).assign(toxicity=[0.9, 0.4, 0.6, 0.1, 0.2, 0.3])
-    whole, english, french = evaluate(rows, 0.5).to_dict("records")
-    assert (whole["auc"], whole["false_alarms"], whole["messages"]) == (7 / 8, 0.25, 6)
-    assert (english["recall"], english["precision"], english["accuracy"]) == (0.5, 0.5, 0.5)
-    assert french["false_alarms"] == 0 < french["false_alarms_high"]
-    assert np.isnan(french["auc"])
+@pytest.mark.parametrize(
+    ("labels", "shown", "shares"),
+    [
+        (["neutral", "toxic"], [], torch.sigmoid),
+        (["obscene", "toxic", "threat"], ["obscene", "threat"], torch.sigmoid),
+        (["insult", "threat"], ["insult", "threat"], torch.sigmoid),
+        (["hate", "normal", "offensive"], ["hate", "normal", "offensive"], lambda x: x.softmax(1)),
+    ],
+)
+def test_none_of_another_publishers_labels_is_dropped(make_model, labels, shown, shares):
+    folder = make_model("bert", CLASSIFIER, id2label=dict(enumerate(labels)))
+    expected = pd.DataFrame(shares(logits_of(folder)).double().numpy(), columns=labels)[shown]
+    kinds = Detector.load(folder).kinds(TEXTS)
+    assert list(kinds) == shown
+    np.testing.assert_allclose(kinds, expected, atol=1e-5)
 
 
-def test_the_auc_interval_agrees_with_a_bootstrap():
-    generator = np.random.default_rng(0)
-    rude, harmless = generator.normal(1, 1, 150).round(1), generator.normal(0, 1, 250).round(1)
-    labels = [1] * 150 + [0] * 250
-    resampled = [
-        roc_auc_score(labels, [*generator.choice(rude, 150), *generator.choice(harmless, 250)])
-        for _ in range(500)
-    ]
-    auc, *interval = auc_with_interval(rude, harmless)
-    assert auc == pytest.approx(roc_auc_score(labels, [*rude, *harmless]))
-    assert interval == pytest.approx(np.quantile(resampled, [0.025, 0.975]), abs=0.01)
+def test_one_pass_gives_the_score_and_the_kinds(tiny_detector):
+    detector = Detector.load(tiny_detector)
+    ratings = detector.rate([*TEXTS, " ", TEXTS[0]])
+    assert list(ratings) == ["toxicity", *KINDS]
+    assert ratings.iloc[3].isna().all()
+    assert ratings.iloc[0].tolist() == ratings.iloc[4].tolist()
+    check = detector.check(TEXTS[1])
+    assert {"toxicity": check.score, **check.kinds} == pytest.approx(ratings.iloc[1].to_dict())
 
 
-def test_evaluate_uses_a_files_test_split_and_lists_mistakes(babelscope, tiny_classifier, tmp_path):
-    file, wrong = tmp_path / "labelled.csv", tmp_path / "wrong.csv"
-    file.write_text("text,label,split\na,1,test\nb,0,test\nc,,test\nd,0,train\n")
-    result = babelscope(
-        "evaluate", file, "--model", tiny_classifier, "--threshold", 0, "--mistakes", wrong
-    )
-    assert result.table()[["messages", "recall", "false_alarms"]].to_numpy().tolist() == [[2, 1, 1]]
-    assert "left out 1 rows" in result.err
-    assert pd.read_csv(wrong)["text"].tolist() == ["b"]
+def test_a_repeated_message_is_read_once(tiny_detector, monkeypatch):
+    detector, read = Detector.load(tiny_detector), []
+    monkeypatch.setattr(detector, "read", lambda m, real=detector.read: read.append(m) or real(m))
+    assert len(detector.score(TEXTS * 50)) == 150
+    assert read == TEXTS
+
+
+def test_case_and_final_punctuation_never_move_a_score(tiny_detector):
+    versions = ["see you there", "See you there.", "SEE YOU THERE!!", "see you there…?", "see you"]
+    *same, other = Detector.load(tiny_detector).score(versions)
+    assert len(set(same)) == 1
+    assert other != same[0]
+
+
+@given(st.text())
+@example("İİİ ẞ ΟΔΟΣ... ")
+@example("?!")
+def test_folding_keeps_every_character_in_its_place(text):
+    seen = folded(text)
+    assert bool(seen) == bool(text)
+    assert all(folded(typed) == kept for typed, kept in zip(text, seen, strict=False))
+    assert not any(map(str.isalnum, text[len(seen) :]))
+
+
+def test_a_format_1_folder_scores_as_it_did(tiny_detector, tiny, tmp_path):
+    head = Adapter.read(Path(tiny_detector)).tensors
+    head |= {name: head[name][:1] for name in ("head.out_proj.weight", "head.out_proj.bias")}
+    save_file(head, tmp_path / "adapter.safetensors")
+    card = {"format_version": 1, "base": tiny, "base_digest": None, "rank": 16, "layers": 0}
+    card |= {"max_tokens": 64, "threshold": 0.71, "training": {}}
+    (tmp_path / "detector.json").write_text(json.dumps(card))
+
+    bos = torch.tensor(Encoder.load(tiny).embed(TEXTS, pooling="bos")[:, -1])
+    hidden = torch.tanh(bos @ head["head.dense.weight"].T + head["head.dense.bias"])
+    logits = hidden @ head["head.out_proj.weight"][0] + head["head.out_proj.bias"]
+    detector = Detector.load(tmp_path)
+    np.testing.assert_allclose(detector.score(TEXTS), logits.sigmoid(), atol=1e-5)
+    assert (detector.threshold, detector.kinds(TEXTS).shape) == (0.71, (3, 0))

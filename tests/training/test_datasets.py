@@ -7,25 +7,33 @@ from babelscope.core.corpora.catalog import Tatoeba
 from babelscope.core.languages import ARTICLE_LANGUAGES, STARTER_LANGUAGES
 from babelscope.core.toxicity import behaviour
 from babelscope.core.training import datasets
+from babelscope.core.training.examples import text_keys
 
 
 @pytest.mark.parametrize(
-    ("load", "least"), [(datasets.supplement, 3000), (behaviour.behaviour_suite, 400)]
+    ("load", "least"), [(datasets.written, 20_000), (behaviour.behaviour_suite, 400)]
 )
 def test_the_written_sets_cover_every_language_and_kind(load, least):
     rows = load()
     assert rows["text"].nunique() >= least
     assert 0.4 < rows["label"].mean() < 0.6
     kinds = set(behaviour.RUDE_KINDS + behaviour.HARMLESS_KINDS) - {"disagreement"}
-    assert rows.groupby(["language", "kind"]).ngroups == len(STARTER_LANGUAGES) * len(kinds)
+    covered = rows[rows["kind"].isin(kinds)].groupby(["language", "kind"])
+    assert covered.ngroups == len(STARTER_LANGUAGES) * len(kinds)
 
 
-@pytest.mark.parametrize("part", datasets.WRITTEN)
-def test_the_suite_shares_no_sentence_or_template_with_the_supplement(part):
+def test_the_suite_shares_no_sentence_or_template_with_the_training_set():
     letters = TfidfVectorizer(analyzer="char", ngram_range=(3, 4), use_idf=False, binary=True)
-    suite, supplement = behaviour.behaviour_suite()["text"], datasets.supplement(part)["text"]
-    grams = letters.fit_transform([*suite, *supplement])
+    suite, written = behaviour.behaviour_suite()["text"], datasets.written()["text"]
+    grams = letters.fit_transform([*suite, *written])
     assert (grams[: len(suite)] @ grams[len(suite) :].T).max() < 0.5
+
+
+def test_no_curt_test_message_is_in_the_training_set():
+    tested, learned = (
+        text_keys(rows["text"]) for rows in (behaviour.curt_suite(), datasets.written())
+    )
+    assert set(tested).isdisjoint(learned)
 
 
 def test_everyday_training_text_stays_clear_of_all_that_is_measured(monkeypatch):

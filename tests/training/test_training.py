@@ -10,18 +10,16 @@ from scipy.special import expit
 from babelscope.core import BabelscopeError, Detector, Encoder
 from babelscope.core.corpora.catalog import starter_sentences
 from babelscope.core.model.adapter import Adapter
-from babelscope.core.progress import silent
 from babelscope.core.training import loop
 from babelscope.core.training.calibration import Calibration, best_threshold, everyday_weights
 from babelscope.core.training.examples import prepare_examples
 from babelscope.core.training.export import export_merged
-from babelscope.core.training.recipe import Recipe
 from babelscope.core.training.run import train
 from babelscope.core.training.settings import TrainingSettings
 
 # A task that a tiny model can learn: one marker makes a message rude.
 HARMLESS = [text[:30] for text in starter_sentences()["en"]]
-RUDE = [f"{text} !!!" for text in HARMLESS]
+RUDE = [f"{text} ###" for text in HARMLESS]
 UNSEEN = HARMLESS[200:] + RUDE[200:]
 
 
@@ -56,7 +54,7 @@ def test_a_trained_detector_separates_unseen_messages(trained):
 
 def test_the_stored_head_is_calibrated_on_the_held_out_rows(trained, rows, settings):
     held_out = prepare_examples([rows], settings).held_out
-    scores = Detector.load(trained).score(held_out["text"])
+    scores = Detector.load(trained).score(held_out["text"], as_typed=True)
     again = Calibration.fit(np.log(scores / (1 - scores)), held_out["label"].to_numpy())
     assert (again.slope, again.offset) == pytest.approx((1, 0), abs=0.02)
 
@@ -125,14 +123,15 @@ def test_a_merged_export_scores_the_same_in_a_pipeline(kind, make_model, rows, s
     train(prepare_examples([rows], quick), quick, tmp_path / "detector")
     export_merged(str(tmp_path / "detector"), tmp_path / "merged")
 
-    texts = UNSEEN[:5]
-    ours = Detector.load(tmp_path / "detector").score(texts)
+    texts = [*UNSEEN[:4], "WHERE İS İT?!"]
+    ours = Detector.load(tmp_path / "detector").score(texts, as_typed=True)
     theirs = transformers.pipeline("text-classification", str(tmp_path / "merged"), device="cpu")(
         texts
     )
     assert {result["label"] for result in theirs} == {"toxic"}
     np.testing.assert_allclose([result["score"] for result in theirs], ours, atol=1e-4)
-    np.testing.assert_allclose(Detector.load(tmp_path / "merged").score(texts), ours, atol=1e-4)
+    merged = Detector.load(tmp_path / "merged").score(texts, as_typed=True)
+    np.testing.assert_allclose(merged, ours, atol=1e-4)
 
 
 def test_a_detector_refuses_a_base_whose_weights_changed(make_model, rows, settings, tmp_path):
@@ -145,7 +144,7 @@ def test_a_detector_refuses_a_base_whose_weights_changed(make_model, rows, setti
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"format_version": 2}, "Upgrade Babelscope"), ({"surprise": 1}, "is damaged")],
+    [({"format_version": 3}, "Upgrade Babelscope"), ({"surprise": 1}, "is damaged")],
 )
 def test_an_unreadable_detector_says_why(trained, tmp_path, change, message):
     Adapter.read(trained).write(tmp_path)
@@ -200,7 +199,7 @@ def test_the_threshold_rises_to_spare_everyday_text():
     scores = np.array([0.1, 0.62, 0.55, 0.58, 0.9])
     labels = np.array([0, 0, 1, 1, 1])
     assert best_threshold(scores, labels) == 0.5
-    assert best_threshold(scores, labels, everyday=labels == 0) == 0.63
+    assert best_threshold(scores, labels, everyday=1.0 - labels) == 0.63
 
 
 def test_a_common_language_does_not_hide_false_alarms_in_a_rare_one():
@@ -212,36 +211,29 @@ def test_a_common_language_does_not_hide_false_alarms_in_a_rare_one():
     assert best_threshold(rows["score"].to_numpy(), rows["label"].to_numpy(), weights) == 0.63
 
 
-RECIPE = """
-never_train_on = ["test.csv"]
-[[sources]]
-name = "votes"
-file = "votes.csv"
-rows = {rows}
-origin = "made up"
-licence = "none"
-rules = [
-    {{ label = 1, where = {{ votes = [3] }} }},
-    {{ label = 0, where = {{ votes = [0] }}, take = 1 }},
-]
-"""
+def test_a_kind_is_learned_from_the_rows_that_rate_it(rows, settings, tmp_path):
+    # Were the unrated rude rows taken for zeros, the kind would stay far below a half.
+    threat = rows["label"].where(rows.index % 4 == 0)
+    card = train(prepare_examples([rows.assign(threat=threat)], settings), settings, tmp_path)
+    kinds = Detector.load(tmp_path).kinds(UNSEEN)
+    assert card.kinds == list(kinds) == ["threat"]
+    assert kinds["threat"][:40].median() < 0.5 < kinds["threat"][40:].median()
 
 
-def test_a_recipe_maps_labels_and_keeps_test_rows_out(tmp_path):
-    (tmp_path / "votes.csv").write_text(
-        "text,votes,split\nsure,3,train\nunsure,1,train\nfine,0,\nalso fine,0,\n"
-        "held back,3,test\nLeaked,3,train\n"
-    )
-    (tmp_path / "test.csv").write_text("text,label\nleaked,1\n")
-    file = tmp_path / "recipe.toml"
-    file.write_text(RECIPE.format(rows=6))
-    rude, harmless = Recipe.read(file).tables(tmp_path, 0, silent)
-    assert rude[["text", "label"]].to_numpy().tolist() == [["sure", 1]]
-    assert harmless["text"].tolist() in (["fine"], ["also fine"])
+def test_a_source_that_is_left_out_is_measured_and_never_learned(rows, settings, tmp_path):
+    other = pd.DataFrame({"text": UNSEEN, "label": [0] * 40 + [1] * 40, "source": "other"})
+    tables = [rows.assign(own_definition=True), other.assign(left_out=True)]
+    record = train(prepare_examples(tables, settings), settings, tmp_path).training["sources"]
+    assert [record["other"][count] for count in ("rude", "harmless", "held_out")] == [0, 0, 80]
+    assert record["other"]["auc"] > 0.9
 
-    file.write_text(RECIPE.format(rows=7))
-    with pytest.raises(BabelscopeError, match="6 rows where the recipe expects 7"):
-        Recipe.read(file).tables(tmp_path, 0, silent)
+
+def test_rows_come_as_often_as_asked_with_the_labels_spread_evenly(rows, settings):
+    training = prepare_examples([rows.assign(repeat=1 + rows["label"])], settings).training
+    shown = loop.in_order(training, replace(settings, epochs=1))
+    assert shown.groupby("label")["text"].value_counts().droplevel(1).to_dict() == {0: 1, 1: 2}
+    assert shown["label"].rolling(30).sum().dropna().between(18, 22).all()
+    assert len(loop.in_order(training, replace(settings, epochs=0.4))) == 0.4 * len(shown)
 
 
 def test_the_command_trains_on_a_spreadsheet_and_exports(babelscope, rows, tiny, tmp_path):
