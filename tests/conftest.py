@@ -52,6 +52,14 @@ def cache(tmp_path, monkeypatch):
     return tmp_path / "cache"
 
 
+@pytest.fixture
+def restart():
+    """Call it to empty the cache's memory, as a new process would find it."""
+    from babelscope.core.runtime.cache import _cache_for
+
+    return _cache_for.cache_clear
+
+
 @pytest.fixture(scope="session")
 def tokenizer():
     from tokenizers import Tokenizer, models, pre_tokenizers, processors, trainers

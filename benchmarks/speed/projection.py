@@ -10,7 +10,7 @@ from babelscope.core import Encoder
 from babelscope.core.maps.neighbours import Neighbourhoods
 from babelscope.core.maps.projection import PCA_DIMENSIONS, project
 from babelscope.core.progress import silent
-from babelscope.core.runtime.isolation import isolated
+from babelscope.core.runtime.processes import isolated
 
 from .measuring import Row, empty_cache, timed
 from .texts import sentences

@@ -30,7 +30,7 @@ def cache(
     import pandas as pd
 
     from ..corpora import downloads
-    from ..model import cache as embeddings
+    from ..runtime import cache as embeddings
     from ..tables import write_table
 
     rows = []

@@ -18,14 +18,15 @@ from ..model.names import SCORING_MODEL
 from ..model.uncached import embed_uncached
 from ..model.views import View
 from ..progress import Progress, part_of, silent
-from ..runtime.isolation import isolated
+from ..runtime.cache import Arrays, Store
+from ..runtime.processes import isolated
 from ..tables import Searchable
 from ..toxicity.detector import Detector
 from .neighbours import FEWEST_FOR_MEAN, Agreement, Space
 from .projection import STAGE, Projection, place_among_neighbours, place_linearly, project
 from .sampling import MapPlan, sample_sentences
-from .store import Arrays, remembered, remembered_projection
 
+_STORE = Store("maps", version=2)
 AXES = ("x", "y", "z")
 _LARGE = 10_000  # sentences
 _PORTION = 4000
@@ -111,11 +112,12 @@ def map_of(
         seed=plan.seed,
     )
     vectors = encoder.fingerprint, view, texts, plan.max_tokens, plan.remove_language and languages
-    projection = remembered_projection(
+    kept = _STORE.remembered(
         (vectors, work.keywords, None if start is None else start.tobytes()),
-        lambda: isolated(partial(work, start=start), STAGE, progress),
+        lambda: isolated(partial(work, start=start), STAGE, progress).flattened(),
         on_disk=plan.public,
     )
+    projection = Projection.restored(kept)
     all_notes = (*notes, *_mean_notes(space, languages), *projection.notes)
     return LanguageMap(plan, view, sentences, space, projection, all_notes)
 
@@ -148,7 +150,7 @@ def embedded(
     for start in range(0, len(texts), _PORTION):
         portion = texts[start : start + _PORTION]
         inputs = encoder.fingerprint, view, portion, max_tokens
-        kept = remembered(inputs, partial(embed, start, portion), on_disk=True)
+        kept = _STORE.remembered(inputs, partial(embed, start, portion))
         vectors[start : start + _PORTION] = kept["vectors"]
     return vectors
 
@@ -257,7 +259,7 @@ def _by_toxicity(texts: list[str], plan: MapPlan, progress: Progress) -> Colouri
         detector = Detector.load(plan.model, device=plan.device, progress=progress)
     except BabelscopeError:  # the mapped model cannot score
         detector = Detector.load(SCORING_MODEL, device=plan.device, progress=progress)
-    scores = remembered(
+    scores = _STORE.remembered(
         ("toxicity", detector.fingerprint, texts),
         lambda: {"scores": detector.score(texts, progress=progress)},
         on_disk=plan.public,

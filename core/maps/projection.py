@@ -4,7 +4,8 @@ import hashlib
 import io
 import math
 import warnings
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,16 @@ class Projection:
     method: str
     """The one that was used, which is PCA if there were too few points for another."""
     notes: tuple[str, ...]
+
+    def flattened(self) -> dict[str, Any]:
+        """As the cache keeps it."""
+        parts = vars(self) | vars(self.neighbourhoods)
+        return {name: part for name, part in parts.items() if name != "neighbourhoods"}
+
+    @classmethod
+    def restored(cls, parts: Mapping[str, Any]) -> "Projection":
+        neighbourhoods = Neighbourhoods(*(parts[field.name] for field in fields(Neighbourhoods)))
+        return cls(parts["coordinates"], neighbourhoods, parts["method"], tuple(parts["notes"]))
 
 
 def project(

@@ -1,1 +1,1 @@
-"""Loading models, running them, and caching what they return."""
+"""Finding, loading and running models."""

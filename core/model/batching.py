@@ -6,10 +6,9 @@ from typing import TypeVar
 import torch
 
 from ..errors import BabelscopeError
-from ..runtime.lanes import in_long_job
+from ..runtime.jobs import TURNS, in_long_job
 from .devices import is_out_of_memory
 from .tokens import TokenIds
-from .turns import TURNS
 
 Result = TypeVar("Result")
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from torch import Tensor
 
+from ..runtime.jobs import TURNS
 from .packing import Packed
 from .products import dense
-from .turns import TURNS
 
 # These share BERT's blocks, which we step through ourselves. Other encoders run as published.
 PACKED_TYPES = frozenset({"bert", "camembert", "roberta", "xlm-roberta"})

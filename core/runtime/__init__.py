@@ -1,1 +1,1 @@
-"""Background jobs, their caps, and child processes."""
+"""Background jobs and their turns at the model, child processes, and the cache."""

@@ -1,23 +1,65 @@
-"""Long work in background threads, with progress, partial results and cancelling."""
+"""Long work in background threads, with progress, partial results and cancelling.
 
+A job first waits in its lane, which caps how many run. Running jobs then take turns at the model,
+a batch at a time, and a typed sentence goes ahead of them all.
+"""
+
+import itertools
 import threading
 import time
 import weakref
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterable
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from ..errors import BabelscopeError, on_shared_server, unexpected
 from ..progress import Meter, Progress
-from .lanes import Lane, in_long_job
 
 Result = TypeVar("Result")
 Work = Callable[[Progress], Iterable[Result]]
 """Yields its result as often as it has a fuller one."""
 
+in_long_job = ContextVar("in_long_job", default=False)
+"""Whether this thread should let others go first, however little it asks for at a time."""
+
+_POLL_SECONDS = 0.2
+
 
 class _Cancelled(BaseException):
     """Not an Exception, so that no library's error handling swallows it."""
+
+
+class Lane:
+    """A line in order of arrival, whose first `running` members are at work."""
+
+    def __init__(self, running: int, waiting: int, *, long: bool = False) -> None:
+        self.long = long
+        self._running, self._waiting = running, waiting
+        self._line: list[object] = []
+        self._moved = threading.Condition()
+
+    def join(self, member: object) -> None:
+        with self._moved:
+            if len(self._line) >= self._running + self._waiting:
+                raise BabelscopeError(
+                    f"The server is busy, with {len(self._line)} running or waiting and no room "
+                    "for another job. Try again in a few minutes."
+                )
+            self._line.append(member)
+
+    def await_turn(self, member: object, tell: Callable[[int], None]) -> None:
+        """Meanwhile `tell` gets its place among those who wait, from 1. Raising ends the wait."""
+        with self._moved:
+            while (place := self._line.index(member) - self._running + 1) > 0:
+                tell(place)
+                self._moved.wait(_POLL_SECONDS)
+
+    def leave(self, member: object) -> None:
+        with self._moved:
+            self._line.remove(member)
+            self._moved.notify_all()
 
 
 class Owner:
@@ -144,3 +186,57 @@ class JobSlot:
 def _cancel_all(jobs: dict[Hashable, Job[Any]]) -> None:
     for job in jobs.values():
         job.cancel()
+
+
+class _Ticket(NamedTuple):
+    patient: bool
+    arrival: int
+    thread: int
+
+
+class Turns:
+    """A lock that serves urgent callers first, and otherwise in order of arrival."""
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._arrivals = itertools.count()
+        self._waiting: list[_Ticket] = []
+        self._holder: _Ticket | None = None
+
+    @contextmanager
+    def take(self, *, urgent: bool) -> Iterator[None]:
+        ticket = _Ticket(not urgent, next(self._arrivals), threading.get_ident())
+        try:
+            self._await(ticket)
+            yield
+        finally:
+            self._release(ticket)
+
+    def give_way(self) -> None:
+        """Lets urgent callers in, if this thread has the turn and is not urgent itself."""
+        with self._changed:
+            held = self._holder
+            mine = held is not None and held.patient and held.thread == threading.get_ident()
+            if held and mine and not all(ticket.patient for ticket in self._waiting):
+                self._release(held)
+                self._await(held)
+
+    def _await(self, ticket: _Ticket) -> None:
+        with self._changed:
+            self._waiting.append(ticket)
+            try:
+                self._changed.wait_for(lambda: not self._holder and min(self._waiting) == ticket)
+                self._holder = ticket
+            finally:
+                self._waiting.remove(ticket)
+                self._changed.notify_all()
+
+    def _release(self, ticket: _Ticket) -> None:
+        with self._changed:
+            if self._holder == ticket:
+                self._holder = None
+                self._changed.notify_all()
+
+
+TURNS = Turns()
+"""All models share it: two passes at once are slower than in turn, and abort on Apple's GPUs."""

@@ -4,7 +4,8 @@ import pandas as pd
 
 from .. import settings
 from ..progress import Progress, part_of, silent
-from . import failures, fine_tuning, language, meaning, one_detector, removal, store, translations
+from ..runtime.cache import Store
+from . import failures, fine_tuning, language, meaning, one_detector, removal, translations
 from .finding import STOPGAP, Finding, Step, Tables
 from .sample import SETTINGS
 from .subject import Subject
@@ -20,6 +21,7 @@ STEPS = (
     fine_tuning.STEP,
     failures.STEP,
 )
+_STORE = Store("findings", version=2, capped=False)
 
 
 def findings(subject: Subject, progress: Progress = silent) -> dict[Step, Finding]:
@@ -36,12 +38,12 @@ def measured(step: Step, subject: Subject, progress: Progress = silent) -> Table
         tables = step.measure(subject, progress)
         if STOPGAP not in tables:
             columns = {name: table.to_dict("list") for name, table in tables.items()}
-            store.write(_inputs(step, subject), columns)
+            _STORE.put(_inputs(step, subject), columns)
     return tables
 
 
 def kept(step: Step, subject: Subject) -> Tables | None:
-    if (tables := store.read(_inputs(step, subject))) is None:
+    if (tables := _STORE.get(_inputs(step, subject))) is None:
         return None
     return {name: pd.DataFrame(columns) for name, columns in tables.items()}
 

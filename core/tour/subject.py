@@ -1,6 +1,5 @@
 """The model that the story is about, identified by its files alone, so without loading torch."""
 
-import functools
 import json
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,7 +11,6 @@ from ..model import hub
 from ..model.encoder import Encoder
 from ..model.names import CARD_FILE, NAMED_MODELS, SCORING_MODEL, listed_models, location_of
 from ..progress import Progress, silent
-from . import store
 
 _DECIDING = (".json", ".txt", ".model", ".safetensors")  # configuration, tokenizer and adapter
 _SHAPE = ("model_type", "vocab_size", "hidden_size", "num_hidden_layers")
@@ -99,24 +97,14 @@ def fields_in(path: Path) -> dict[str, Any]:
 
 @operators_concern("Could not read a model.")
 def _content(folders: list[Path]) -> str:
-    files, stamps = [], []
+    files = []
     try:
         for folder in folders:
             deciding = {path for path in folder.iterdir() if path.suffix in _DECIDING}
             files += sorted(filter(Path.is_file, deciding.union(hub.weight_files(folder))))
-        for stat in map(Path.stat, files):
-            stamps.append((stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
-        return _digest(tuple(files), tuple(stamps))
+        return hub.digest(files)
     except OSError as error:
         raise BabelscopeError(
             f"Could not read {error.filename} ({error.strerror}). "
             "Check that it is there and may be read, then try again."
         ) from error
-
-
-@functools.lru_cache(maxsize=64)
-def _digest(files: tuple[Path, ...], stamps: object) -> str:
-    """Hashing a gigabyte takes seconds, so the result is kept until a file is written to."""
-    if (digest := store.read((files, stamps))) is None:
-        store.write((files, stamps), digest := hub.digest(files))
-    return str(digest)

@@ -24,7 +24,6 @@ from babelscope.core.maps.sampling import (
     with_languages,
 )
 from babelscope.core.maps.text import dropped_headline, map_headline, trust_line
-from babelscope.core.model import cache as embeddings
 from babelscope.core.progress import silent
 
 STARTER = CORPORA["starter"]
@@ -106,10 +105,10 @@ def test_search_folds_case_but_keeps_syllables_whole(plan, own):
 
 
 def test_a_built_in_map_outlives_the_process_and_typed_text_is_never_stored(
-    plan, cache, monkeypatch
+    plan, cache, restart, monkeypatch
 ):
     drawn = draw_map(plan)
-    embeddings._cache_for.cache_clear()
+    restart()
     monkeypatch.setattr(drawing, "isolated", None)
     again = draw_map(plan)
     pd.testing.assert_frame_equal(again.points, drawn.points)

@@ -8,29 +8,27 @@ import pytest
 
 from babelscope.core import Encoder
 from babelscope.core.corpora.downloads import RemoteFile
-from babelscope.core.model import cache as caches
-from babelscope.core.model.cache import EmbeddingCache
 from babelscope.core.progress import silent
+from babelscope.core.runtime.cache import Store
 
 TEXTS = [f"sentence number {n}" for n in range(20)]
 CONTENT = b"one line\n" * 1000
 OPEN_CACHE = """
 import numpy as np
-from babelscope.core.model.cache import shared_cache
-cache = shared_cache()
+from babelscope.core.runtime.cache import Store
+store = Store("numbers", 1)
 def put(number):
-    cache.put("model", [str(number)], {"mean.0": np.full((1, 1000), number, np.float32)})
+    store.put(number, {"values": np.full(1000, number, np.float32)})
 """
 READ_AND_WRITE = """
 print(flush=True)
 input()
 hits = 0
 for number in map(int, np.random.default_rng().integers(60, size=300)):
-    cache.refresh("model")
-    found = [views["mean.0"] for _, views in cache.get("model", [str(number)], ["mean.0"])]
-    assert all((vectors == number).all() for vectors in found)
-    hits += len(found)
-    if not found:
+    if found := store.get(number):
+        assert (found["values"] == number).all()
+        hits += 1
+    else:
         put(number)
 assert hits
 """
@@ -58,12 +56,10 @@ def test_killed_while_writing_the_cache(cache, killed_while_writing):
     [half] = cache.rglob("*.partial")
     assert half.stat().st_size > 0
 
-    after = EmbeddingCache(cache / caches.FOLDER, 10**6, 0)
-    after.refresh("model")
-    [(positions, found)] = after.get("model", ["1", "2"], ["mean.0"])
-    assert (positions, set(found["mean.0"].flat)) == ([0], {1})
+    store = Store("numbers", 1)
+    assert (set(store.get(1)["values"]), store.get(2)) == ({1}, None)
     age(half)
-    after.put("model", ["2"], found)
+    store.put(2, {})
     assert not half.exists()
 
 
@@ -80,14 +76,14 @@ def test_killed_while_storing_a_download(cache, corpus_file, killed_while_writin
 
 
 def test_embedding_goes_on_without_the_disk_and_still_reads_it(
-    tiny, cache, public_folder, unwritable, passes, monkeypatch, caplog
+    tiny, cache, restart, public_folder, unwritable, passes, monkeypatch, caplog
 ):
     encoder = Encoder.load(tiny)
     expected = encoder.embed(TEXTS)
     monkeypatch.setenv("BABELSCOPE_CACHE", str(public_folder))
     encoder.embed(TEXTS[:5])
     stored = files_in(public_folder)
-    caches._cache_for.cache_clear()
+    restart()
     with unwritable():
         for count in (10, 20, 20):
             np.testing.assert_allclose(encoder.embed(TEXTS[:count]), expected[:count], atol=1e-5)
@@ -108,7 +104,7 @@ def test_a_download_is_used_though_it_cannot_be_stored(
     assert "downloaded anew each time" in warning
 
 
-def test_junk_in_the_cache_and_its_removal_mid_run_cost_only_time(tiny, cache, babelscope):
+def test_junk_in_the_cache_and_its_removal_mid_run_cost_only_time(tiny, cache, restart, babelscope):
     encoder = Encoder.load(tiny)
     texts = [f"sentence number {n}" for n in range(200)]
     expected = encoder.embed(texts)
@@ -117,7 +113,7 @@ def test_junk_in_the_cache_and_its_removal_mid_run_cost_only_time(tiny, cache, b
     (folder / "folder.safetensors").mkdir(parents=True)
     (folder / "link.safetensors").symlink_to("nowhere")
     (folder / "text.safetensors").write_text("junk")
-    caches._cache_for.cache_clear()
+    restart()
 
     def clear(stage, done, total):
         assert babelscope("cache", "clear" if done else "show").code == 0

@@ -9,8 +9,7 @@ from babelscope.core import BabelscopeError, progress
 from babelscope.core.errors import on_shared_server
 from babelscope.core.progress import Meter
 from babelscope.core.runtime import jobs
-from babelscope.core.runtime.jobs import Job, JobSlot, Owner
-from babelscope.core.runtime.lanes import Lane
+from babelscope.core.runtime.jobs import Job, JobSlot, Lane, Owner
 
 
 def endless(report):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from huggingface_hub import constants
 
-from babelscope.core import BabelscopeError
+from babelscope.core import BabelscopeError, tour
 from babelscope.core.progress import silent
 from babelscope.core.tour import (
     STEPS,
@@ -20,7 +20,6 @@ from babelscope.core.tour import (
     measured,
     one_detector,
     rehearsal,
-    store,
 )
 from babelscope.core.tour.rehearsal import Rehearsal
 
@@ -72,18 +71,19 @@ def test_what_is_kept_goes_by_content_texts_and_version(make_model, cache, tmp_p
     assert kept(replace(FIRST, texts=lambda: ["other words"]), subject) is None
     make_model(**classifier, seed=1, folder=folder)
     assert kept(FIRST, Subject.of(folder)) is None
-    monkeypatch.setattr(store, "_VERSION", 0)
+    monkeypatch.setattr(tour, "_STORE", replace(tour._STORE, version=0))
     assert kept(FIRST, subject) is None
 
 
 @pytest.mark.parametrize(
     "damage", [lambda b: b[:-9], lambda b: b.replace(b"0.", b"1."), lambda _: b""]
 )
-def test_a_damaged_finding_is_measured_again(tiny_classifier, cache, damage):
+def test_a_damaged_finding_is_measured_again(tiny_classifier, cache, restart, damage):
     subject = Subject.of(tiny_classifier)
     first = measured(FIRST, subject)["scores"]
     for path in cache.rglob("*.kept"):
         path.write_bytes(damage(path.read_bytes()))
+    restart()
     assert kept(FIRST, subject) is None
     assert measured(FIRST, subject)["scores"].equals(first)
     assert kept(FIRST, subject) is not None

@@ -3,7 +3,9 @@
 import os
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +14,8 @@ import pytest
 
 from babelscope.core import BabelscopeError
 from babelscope.core.progress import silent
-from babelscope.core.runtime import isolation
-from babelscope.core.runtime.isolation import isolated
+from babelscope.core.runtime import processes
+from babelscope.core.runtime.processes import isolated
 
 # Compiling UMAP takes minutes on a fresh install, so it runs as plain Python. That needs a plain
 # version of the one machine instruction that it calls.
@@ -59,7 +61,8 @@ def test_cancelling_ends_a_child_that_never_reports_again():
     heard = []
 
     def cancel_later(stage, pid, _):
-        heard.extend([pid] * (stage == "Busy"))
+        if stage == "Busy":
+            heard.append(pid)
         if len(heard) == 2:
             raise KeyboardInterrupt
 
@@ -69,8 +72,40 @@ def test_cancelling_ends_a_child_that_never_reports_again():
     assert not psutil.pid_exists(heard[0])
 
 
+def test_a_child_that_died_while_idle_is_replaced():
+    own_pid = Script("import os; result = os.getpid()")
+    first = isolated(own_pid, "Drawing", silent)
+    assert isolated(own_pid, "Drawing", silent) == first
+    idle = psutil.Process(first)
+    idle.kill()
+    while idle.is_running():
+        time.sleep(0.01)
+    assert isolated(own_pid, "Drawing", silent) != first
+
+
+def test_a_busy_child_ends_with_its_parent(start_python):
+    source = """
+import os, time
+from babelscope.core.runtime.processes import isolated
+
+def work(progress):
+    progress("Busy", os.getpid(), 0)
+    time.sleep(600)
+
+isolated(work, "Drawing", lambda _, pid, __: pid and print(pid, flush=True))
+"""
+    parent = start_python("-c", source)
+    child = psutil.Process(int(parent.stdout.readline()))
+    parent.kill()
+    parent.wait()
+    with suppress(psutil.NoSuchProcess):
+        while child.status() != psutil.STATUS_ZOMBIE:
+            assert time.time() < child.create_time() + 120
+            time.sleep(0.01)
+
+
 def test_two_umaps_at_once_both_finish_with_the_same_picture(monkeypatch):
-    monkeypatch.setattr(isolation, "_idle", isolation.queue.Queue(maxsize=1))
+    monkeypatch.setattr(processes, "_idle", processes.queue.Queue(maxsize=1))
     stages = []
 
     def draw(_):
@@ -78,7 +113,7 @@ def test_two_umaps_at_once_both_finish_with_the_same_picture(monkeypatch):
 
     with ThreadPoolExecutor() as pool:
         first, second = pool.map(draw, range(2))
-    isolation._idle.get().kill()
+    processes._idle.get().kill()
     np.testing.assert_array_equal(first.coordinates, second.coordinates)
     assert first.neighbourhoods.agreement(np.repeat([0, 1], 4)).observed > 0.7
     assert "lowered to 7" in first.notes[0]
@@ -88,11 +123,12 @@ def test_two_umaps_at_once_both_finish_with_the_same_picture(monkeypatch):
 
 def test_the_child_finds_the_installed_package_and_not_a_folder_of_its_name(tmp_path):
     (tmp_path / "site" / "babelscope").mkdir(parents=True)
-    (tmp_path / "site" / "babelscope" / "core").symlink_to(Path(isolation.__file__).parents[1])
+    (tmp_path / "site" / "babelscope" / "core").symlink_to(Path(processes.__file__).parents[1])
+    (tmp_path / "pickle.py").write_text("raise SystemExit")
     (tmp_path / "numpy.py").write_text("raise SystemExit")
     source = """
 import sys; sys.path.insert(0, "site")
-from babelscope.core.runtime.isolation import isolated
+from babelscope.core.runtime.processes import isolated
 
 class Work:
     def __reduce__(self):
@@ -104,4 +140,4 @@ print(isolated(Work(), "Drawing", lambda *_: None))
     ran = subprocess.run(
         [sys.executable, "-P", "-c", source], cwd=tmp_path, env=environment, capture_output=True
     )
-    assert ran.stdout.strip() == b"babelscope.core.runtime.isolation"
+    assert ran.stdout.strip() == b"babelscope.core.runtime.processes"

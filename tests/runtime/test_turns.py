@@ -3,9 +3,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from babelscope.core import Encoder
-from babelscope.core.model.turns import TURNS, Turns
-from babelscope.core.runtime.jobs import Job
-from babelscope.core.runtime.lanes import Lane
+from babelscope.core.runtime.jobs import TURNS, Job, Lane, Turns
 
 
 def test_urgent_work_goes_ahead_of_work_that_waited_longer():
