@@ -59,9 +59,7 @@ def test_the_command_shows_and_clears_only_its_own_files(babelscope, tiny, cache
     assert (cache / "notes.txt").exists()
 
 
-def test_a_lost_deep_shard_does_not_hide_the_shallow_one_that_replaces_it(
-    tiny, cache, restart, passes
-):
+def test_a_lost_deep_shard_does_not_hide_its_shallow_replacement(tiny, cache, restart, passes):
     encoder = Encoder.load(tiny)
     encoder.embed(TEXTS)
     restart()
