@@ -6,6 +6,7 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from babelscope.core.errors import BabelscopeError, unexpected
+from babelscope.pages.widgets import state
 from babelscope.pages.widgets.display import show_error
 
 PAGES = Path(__file__).resolve().parent / "pages"
@@ -45,6 +46,7 @@ def main() -> None:
         settings = {key: st.query_params.get_all(key) for key in st.query_params}
         st.switch_page(target, query_params=settings)
     st.session_state["arrived"] = True
+    state.open_page(page.url_path)
     try:
         page.run()
     except BabelscopeError as error:

@@ -8,15 +8,15 @@ from babelscope.core.compare.text import compare_headline
 from babelscope.core.model.views import View, along
 from babelscope.pages.compare import language_labels
 from babelscope.pages.compare.tabs import show_tabs
-from babelscope.pages.widgets import display, jobs, model
+from babelscope.pages.widgets import display, jobs, model, state
 
 display.heading("Compare", "How close are these sentences, and at which layer?")
 
 with st.sidebar:
-    example = st.radio("Example", COMPARISONS, key="example", bind="query-params")
+    example = state.choice(st.radio, "Example", COMPARISONS, "example")
     left, right = st.columns(2)
     with left:
-        first = model.model_picker()
+        first = model.exploring_model()
     with right:
         second = model.second_model_picker("overlay")
     pooling = model.pooling_picker()
@@ -59,7 +59,7 @@ with focus:
     meaningful = View(pooling, round(encoders[0].last_layer * 2 / 3))
     view = model.layer_picker(along(comparisons[0].views, pooling), meaningful, "layer")
     numbers = range(1, len(texts) + 1)
-    chosen = st.selectbox("Compare against sentence", numbers, key="anchor", bind="query-params")
+    chosen = state.choice(st.selectbox, "Compare against sentence", numbers, "anchor")
 
 display.answer(compare_headline(comparisons[0], view, anchor=chosen - 1))
 display.notes(note for each in comparisons for note in each.notes)

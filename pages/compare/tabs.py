@@ -8,16 +8,14 @@ from babelscope.core import Encoder
 from babelscope.core.compare import charts
 from babelscope.core.compare.compute import Comparison, align, table_of
 from babelscope.core.model.views import View
-from babelscope.pages.widgets import display, jobs
+from babelscope.pages.widgets import display, jobs, state
 from babelscope.pages.widgets.chart import show_chart
 
 
 def show_tabs(comparisons: Sequence[Comparison], pooling: str, view: View, anchor: int) -> None:
-    by_layer, matrix, tokens, table = st.tabs(
-        ["By layer", "All pairs", "Token by token", "Table"], key="compare_tab", bind="query-params"
-    )
-    if by_layer.open:
-        with by_layer:
+    tab, place = state.tabs(["By layer", "All pairs", "Token by token", "Table"], "compare_tab")
+    if tab == "By layer":
+        with place:
             show_chart(
                 charts.cosine_by_layer(comparisons, pooling, anchor, view),
                 "cosine-by-layer",
@@ -28,19 +26,19 @@ def show_tabs(comparisons: Sequence[Comparison], pooling: str, view: View, ancho
                 "Judge a line by how far it stands above the grey band, or use the centred cosine."
             )
             display.terms("cosine", "centred", "vector", "layer", "unrelated pairs")
-    elif matrix.open:
-        with matrix:
+    elif tab == "All pairs":
+        with place:
             show_chart(
                 charts.cosine_matrices(comparisons[0], view),
                 "cosine-matrix",
                 "How alike each pair of sentences is",
             )
             display.terms("cosine", "centred", "vector", "layer")
-    elif tokens.open:
-        with tokens:
+    elif tab == "Token by token":
+        with place:
             _alignment(comparisons[0], view.layer, anchor)
     else:
-        with table:
+        with place:
             display.table(
                 table_of(comparisons),
                 "comparison",

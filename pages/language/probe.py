@@ -18,7 +18,7 @@ _MOST_SENTENCES = 1000
 
 def show() -> None:
     with st.sidebar:
-        name = model.model_picker()
+        name = model.exploring_model()
         plan = _plan()
     if plan is None:
         display.ask_in_sidebar("Upload sentences and their languages in the sidebar.")

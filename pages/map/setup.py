@@ -13,7 +13,7 @@ _METHOD_OF = {title: method for method, title in METHODS.items()}
 def draft_plan() -> MapPlan:
     """All but the layer and Remove language, which are chosen above the map."""
     with st.sidebar:
-        name = model.model_picker()
+        name = model.exploring_model()
         method = _method_picker()
         with st.container(horizontal=True):
             shape = st.segmented_control(

@@ -14,7 +14,7 @@ title, control = st.columns([5, 2])
 with title:
     display.heading("Moderate", "Would this message hurt or harass the person who gets it?")
 with st.sidebar:
-    name = model.model_picker()
+    name = model.scoring_model()
 
 detector = load_detector(name)
 with control:

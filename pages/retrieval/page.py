@@ -10,7 +10,7 @@ from babelscope.core.retrieval.results import for_views
 from babelscope.core.retrieval.text import retrieval_headline
 from babelscope.pages.retrieval.setup import UnfinishedError, draft_plan, offer_run
 from babelscope.pages.retrieval.tabs import show_tabs
-from babelscope.pages.widgets import display, jobs, model
+from babelscope.pages.widgets import display, jobs, model, state
 
 display.heading("Retrieval", "Can a layer pick a sentence's translation out of wrong candidates?")
 
@@ -35,13 +35,13 @@ if draft != st.session_state.get("retrieval_plan"):
 if "retrieval_plan" not in st.session_state:
     st.stop()
 
-corrections = controls.pills(
+corrections = state.choices(
+    controls.pills,
     "Corrections",
     CORRECTIONS,
     selection_mode="multi",
     help=display.explained(*CORRECTIONS),
     key="corrections",
-    bind="query-params",
 )
 plan = replace(st.session_state["retrieval_plan"], corrections=tuple(sorted(corrections)))
 with status:
@@ -53,11 +53,10 @@ if run is None:
 
 with controls:
     pooling = plan.poolings[0] if plan.poolings else model.pooling_picker()
-    candidates = st.segmented_control(
+    candidates = state.choice(
+        st.segmented_control,
         "Wrong candidates from",
         ["target", "both"],
-        default="target",
-        required=True,
         help=display.explained(
             "wrong candidates",
             "query",
@@ -65,12 +64,11 @@ with controls:
             "experiment. **both** adds N in the query's own language, its second.",
         ),
         key="candidates",
-        bind="query-params",
     )
     negatives = min(USUAL_NEGATIVES, run.most_negatives)
     if run.most_negatives > 1:
-        negatives = st.slider(
-            "How many (N)", 1, run.most_negatives, negatives, key="negatives", bind="query-params"
+        negatives = state.number(
+            st.slider, "How many (N)", 1, run.most_negatives, "negatives", negatives
         )
 
 mixed, views = candidates == "both", along(run.views, pooling)

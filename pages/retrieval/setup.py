@@ -9,7 +9,7 @@ from babelscope.core.errors import BabelscopeError
 from babelscope.core.languages import UNDETERMINED, Pair, language_name
 from babelscope.core.model.names import BASE_MODEL
 from babelscope.core.retrieval.plan import ARTICLE, RetrievalPlan
-from babelscope.pages.widgets import corpus, display, jobs, model
+from babelscope.pages.widgets import corpus, display, jobs, model, state
 
 _FIRST_SAMPLES = 100  # a first picture within seconds on two cores
 
@@ -20,16 +20,15 @@ class UnfinishedError(BabelscopeError):
 
 def draft_plan() -> tuple[RetrievalPlan, bool]:
     """The plan as the widgets stand, and whether it is the article's."""
-    article = st.toggle(
+    article = state.toggle(
         "As in the article",
         help="TED and Books; English to French, Portuguese, Dutch, Italian and Russian; 2,500 "
         "pairs each; BOS of the last five layers and the pooled output.",
         key="article",
-        bind="query-params",
     )
     left, right = st.columns(2)
     with left:
-        first = model.model_picker()
+        first = model.exploring_model()
     with right:
         second = model.second_model_picker("versus", default=BASE_MODEL)
     if article:
@@ -43,27 +42,28 @@ def draft_plan() -> tuple[RetrievalPlan, bool]:
 
 def offer_run(draft: RetrievalPlan, article: bool) -> None:
     """Says what the draft would cost, and makes it the session's plan at a click."""
-    start: dict[str, object] = {"retrieval_plan": draft}
-    if article:
-        start["corrections"] = []  # the article ran without any
+
+    def start() -> None:
+        st.session_state["retrieval_plan"] = draft
+        if article:
+            state.choose("corrections", None)  # the article ran without any
+
     below = "; the results below are the last run's" * ("retrieval_plan" in st.session_state)
     cost, action = st.container(border=True).columns([8, 1], vertical_alignment="center")
     with cost:
         if forecast := jobs.finished("forecast", draft, draft.forecast):
             st.markdown(f"**These settings have not run yet**{below}. {forecast}")
-    action.button(
-        "Run", type="primary", width="stretch", on_click=st.session_state.update, args=[start]
-    )
+    action.button("Run", type="primary", width="stretch", on_click=start)
 
 
 def _own_plan() -> RetrievalPlan:
-    names = st.multiselect(
+    names = state.choices(
+        st.multiselect,
         "Corpora",
         corpus.CORPUS_CHOICES,
-        default="starter",
+        default=["starter"],
         help=corpus.CORPUS_HELP,
         key="corpora",
-        bind="query-params",
     )
     corpora = corpus.chosen_corpora(names)
     if not corpora:
@@ -74,13 +74,8 @@ def _own_plan() -> RetrievalPlan:
         if isinstance(each, OwnFile):
             each.require_translations()
     pairs = _pairs(corpora)
-    samples = st.number_input(
-        "Sentence pairs for each",
-        2,
-        value=_FIRST_SAMPLES,
-        step=100,
-        key="samples",
-        bind="query-params",
+    samples = state.number(
+        st.number_input, "Sentence pairs for each", 2, None, "samples", _FIRST_SAMPLES, step=100
     )
     return RetrievalPlan(
         corpora=corpora, pairs=pairs, samples=samples, mixed=True, precision="float64"
@@ -92,15 +87,13 @@ def _pairs(corpora: tuple[Corpus, ...]) -> tuple[Pair, ...]:
     codes = [code for code in codes if code != UNDETERMINED]
     usual = [code for code in corpora[0].usual_languages() if code != UNDETERMINED]
     left, right = st.columns(2)
-    pivot = left.selectbox(
-        "Language", codes, codes.index(usual[0]), language_name, key="pivot", bind="query-params"
-    )
-    direction = right.selectbox(
+    pivot = state.choice(left.selectbox, "Language", codes, "pivot", usual[0], language_name)
+    direction = state.choice(
+        right.selectbox,
         "Its role",
         ["query", "target", "both"],
         help=display.explained("query", then="A **target** is the translation to be found."),
         key="direction",
-        bind="query-params",
     )
     partners = [code for code in codes if any(c.has_pair((pivot, code)) for c in corpora)]
     chosen = corpus.languages_picker(

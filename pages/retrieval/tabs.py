@@ -14,7 +14,7 @@ from babelscope.core.model.names import model_titles
 from babelscope.core.model.views import View
 from babelscope.core.retrieval import charts
 from babelscope.core.retrieval.results import RetrievalRun, for_views, peaks
-from babelscope.pages.widgets import display, model
+from babelscope.pages.widgets import display, model, state
 from babelscope.pages.widgets.chart import show_chart
 
 _SHARES = (
@@ -35,13 +35,10 @@ def show_tabs(
     run: RetrievalRun, table: pd.DataFrame, views: list[View], negatives: int, mixed: bool
 ) -> None:
     rows = for_views(table, views)
-    by_layer, by_pair, by_n, by_language, misses, export = st.tabs(
-        ["By layer", "By pair", "By N", "Language of misses", "Misses", "Table"],
-        key="retrieval_tab",
-        bind="query-params",
-    )
-    if by_layer.open:
-        with by_layer:
+    labels = ["By layer", "By pair", "By N", "Language of misses", "Misses", "Table"]
+    tab, place = state.tabs(labels, "retrieval_tab")
+    if tab == "By layer":
+        with place:
             show_chart(
                 charts.accuracy_by_layer(rows),
                 "accuracy-by-layer",
@@ -49,16 +46,16 @@ def show_tabs(
             )
             st.caption("The mean over the language pairs. A band is a typical pair's 95% interval.")
             display.terms("layer", "wrong candidates", "guessing", "95% interval")
-    elif by_pair.open:
-        with by_pair:
+    elif tab == "By pair":
+        with place:
             show_chart(
                 charts.accuracy_by_pair(rows),
                 "accuracy-by-pair",
                 "How often the translation is found, by language pair",
             )
             display.terms("layer", "wrong candidates")
-    elif by_n.open:
-        with by_n:
+    elif tab == "By N":
+        with place:
             view = model.layer_picker(views, peaks(rows)[0].view, "retrieval_layer")
             show_chart(
                 charts.accuracy_by_negatives(run.by_negatives(view, mixed)),
@@ -66,8 +63,8 @@ def show_tabs(
                 "How often the translation is found as wrong candidates are added",
             )
             display.terms("wrong candidates", "guessing", "95% interval")
-    elif by_language.open:
-        with by_language:
+    elif tab == "Language of misses":
+        with place:
             both = for_views(run.table([negatives], mixed=True), views)
             show_chart(
                 charts.misses_by_language(both),
@@ -79,11 +76,11 @@ def show_tabs(
                 "played no part, each bar would split at its mark."
             )
             display.terms("query", "wrong candidates")
-    elif misses.open:
-        with misses:
+    elif tab == "Misses":
+        with place:
             _misses(run, views, peaks(rows)[0].view, mixed)
     else:
-        with export:
+        with place:
             display.table(
                 table, "retrieval", languages=["source", "target"], shares=_SHARES, looks=_LOOKS
             )

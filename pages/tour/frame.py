@@ -11,7 +11,7 @@ from babelscope.core.model.names import SCORING_MODEL
 from babelscope.core.tour import STEPS, Step, scoring
 from babelscope.core.tour.finding import Tables
 from babelscope.pages.tour.report import report_button
-from babelscope.pages.widgets import model, sharing
+from babelscope.pages.widgets import model, sharing, state
 
 _PAGES = Path(__file__).resolve().parents[1]
 _PAGE_NAMES = {"map": "Language map"}
@@ -38,7 +38,7 @@ def top_bar(current: Step) -> str:
             _button_to(step, f"**{number}** {step.title}", key=f"tour-to-{step.slug}", type=look)
         st.space("stretch")
         with st.popover("Model", icon=":material/tune:", type="tertiary"):
-            name = model.model_picker()
+            name = model.scoring_model()
             _offer_to_drop_label(name)
         report_button(name)
     return name
@@ -88,7 +88,7 @@ def offer_way_on(tables: Tables) -> None:
     elif SCORING_MODEL in (sharing.offered_models() or [SCORING_MODEL]):
         st.button(
             "Show the detector instead",
-            on_click=lambda: st.session_state.update(model=SCORING_MODEL),
+            on_click=lambda: state.choose("model", SCORING_MODEL),
         )
 
 

@@ -7,6 +7,7 @@ import streamlit as st
 from babelscope.core.corpora.catalog import CORPORA, Corpus
 from babelscope.core.languages import language_name
 from babelscope.core.settings import MAX_SEED
+from babelscope.pages.widgets import state
 from babelscope.pages.widgets.display import explained, literal
 from babelscope.pages.widgets.upload_corpus import uploaded_corpus
 
@@ -27,21 +28,9 @@ def chosen_corpora(names: Sequence[str]) -> tuple[Corpus, ...]:
 
 
 def languages_picker(label: str, codes: Sequence[str], usual: Sequence[str], key: str) -> list[str]:
-    """Keeps what it can of the earlier choice when `codes` change, and else falls back."""
-    earlier = st.session_state.get(key)
-    if earlier and not set(earlier) <= set(codes):
-        st.session_state[key] = [code for code in earlier if code in codes] or list(usual)
-    return st.multiselect(
-        label, codes, default=usual, format_func=language_name, key=key, bind="query-params"
-    )
+    return state.choices(st.multiselect, label, codes, key, usual, language_name)
 
 
 def seed_picker() -> int:
-    return st.number_input(
-        "Seed",
-        min_value=0,
-        max_value=MAX_SEED,
-        help="Fixes the random sample.",
-        key="seed",
-        bind="query-params",
-    )
+    about = "Fixes the random sample."
+    return state.number(st.number_input, "Seed", 0, MAX_SEED, "seed", 0, help=about)

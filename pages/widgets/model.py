@@ -5,45 +5,59 @@ from functools import partial
 
 import streamlit as st
 
-from babelscope.core import BabelscopeError, Encoder
+from babelscope.core import BabelscopeError, Encoder, settings
 from babelscope.core.model import shelf
-from babelscope.core.model.names import NAMED_MODELS, NO_MODEL
+from babelscope.core.model.names import EXPLORING_MODEL, NAMED_MODELS, NO_MODEL, SCORING_MODEL
 from babelscope.core.model.tokens import MIN_TOKENS
 from babelscope.core.model.views import POOLED_TICK, View
 from babelscope.core.progress import Progress
-from babelscope.pages.widgets import jobs, sharing
+from babelscope.pages.widgets import jobs, sharing, state
 from babelscope.pages.widgets.display import explained, literal
 
-MODEL_HELP = explained("detector", "XLM-R")
+
+def exploring_model() -> str:
+    """One model serves every page that looks into layers."""
+    return _model_picker(EXPLORING_MODEL, shared="exploring")
 
 
-def model_picker() -> str:
-    return _picker("Model", MODEL_HELP, "model")
+def scoring_model() -> str:
+    """One model serves every page that rates messages."""
+    return _model_picker(SCORING_MODEL, shared="scoring")
+
+
+def _model_picker(usual: str, shared: str) -> str:
+    default = None if settings.models() else usual  # an operator's list starts with its default
+    return _picker("Model", explained("detector", "XLM-R"), "model", default, shared=shared)
 
 
 def second_model_picker(key: str, default: str | None = None) -> str | None:
     """Each page has its own, so `key` names it in the URL."""
-    chosen = _picker("Beside", "A second model for the same charts.", key, [NO_MODEL], default)
+    chosen = _picker("Beside", "A second model for the same charts.", key, default, [NO_MODEL])
     return None if chosen == NO_MODEL else chosen
 
 
 def _picker(
-    label: str, purpose: str, key: str, extra: Sequence[str] = (), default: str | None = None
+    label: str,
+    purpose: str,
+    key: str,
+    default: str | None,
+    extra: Sequence[str] = (),
+    shared: str | None = None,
 ) -> str:
     offered = sharing.offered_models()
     choices = [*extra, *(offered or NAMED_MODELS)]
-    if offered and st.query_params.get(key, choices[0]) not in choices:
+    if offered and state.setting(key, shared) not in (*choices, None):
         st.toast("The link names a model that this server does not offer.", duration="long")
-    chosen = st.selectbox(
+    return state.choice(
+        st.selectbox,
         label,
         choices,
-        index=choices.index(default) if default in choices else 0,
+        key,
+        default if default in choices else None,
+        shared=shared,
         accept_new_options=not offered,
         help=purpose if offered else f"{purpose}\n\nOr type a Hugging Face id or a folder.",
-        key=key,
-        bind="query-params",
     )
-    return chosen or choices[0]
 
 
 def load_encoders(*names: str | None) -> list[Encoder]:
@@ -68,38 +82,24 @@ def _load(name: str, progress: Progress) -> str:
 
 
 def pooling_picker() -> str:
-    return st.segmented_control(
-        "Pooling",
-        ["mean", "bos"],
-        default="mean",
-        required=True,
-        help=explained("pooling", "mean", "bos", "token", "vector"),
-        key="pooling",
-        bind="query-params",
-    )
+    about = explained("pooling", "mean", "bos", "token", "vector")
+    return state.choice(st.segmented_control, "Pooling", ["mean", "bos"], "pooling", help=about)
 
 
 def layer_picker(views: Sequence[View], default: View, key: str) -> View:
-    by_tick = {view.tick: view for view in views}
-    tick = st.select_slider(
-        "Layer",
-        by_tick,
-        value=default.tick,
-        help=explained("layer", *["pooled"] * (POOLED_TICK in by_tick)),
-        key=key,
-        bind="query-params",
+    pooled = any(view.tick == POOLED_TICK for view in views)
+    about = explained("layer", "pooled") if pooled else explained("layer")
+    return state.choice(
+        st.select_slider, "Layer", views, key, default, lambda view: view.tick, help=about
     )
-    return by_tick.get(tick, default)
 
 
 def token_limit_picker() -> int | None:
-    return st.number_input(
+    return state.optional_number(
         "Token limit",
-        min_value=MIN_TOKENS,
-        value=None,
+        MIN_TOKENS,
+        "max_tokens",
         step=8,
         placeholder="The model's own",
         help=explained("token", then="Longer texts are cut."),
-        key="max_tokens",
-        bind="query-params",
     )

@@ -17,7 +17,7 @@ from babelscope.core.progress import silent
 
 PICK = """
 from babelscope.pages.widgets import model
-model.model_picker(), model.second_model_picker("versus", default="xlm-r")
+model.exploring_model(), model.second_model_picker("versus", default="xlm-r")
 """
 LOAD = """
 import streamlit as st
