@@ -35,6 +35,21 @@ def real_model():
     """A fixture that loads XLM-R or its vocabulary asks for this, which marks its tests `model`."""
 
 
+@pytest.fixture(scope="session")
+def real_detector(real_model):
+    """Whatever loads `detector` asks for this, as not every mirror of the hub has its base."""
+    from babelscope.core import BabelscopeError
+    from babelscope.core.model import hub
+    from babelscope.core.model.adapter import Adapter
+    from babelscope.core.progress import silent
+
+    card = Adapter.read(hub.model_folder("detector", silent)).card
+    try:
+        hub.model_folder(card.base, silent, card.base_revision)
+    except BabelscopeError as error:
+        pytest.skip(f"The hub does not serve the detector's base. {error}")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_settings(tmp_path_factory):
     """Tests never touch the user's cache, and reach no corpus host."""

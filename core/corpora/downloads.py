@@ -1,4 +1,8 @@
-"""Fetching a corpus file once, and checking it every time."""
+"""Fetching a corpus file once, and checking it every time.
+
+Not with pooch, which cannot do without a writable cache, and whose client ignores the system's
+certificates.
+"""
 
 import csv
 import functools
@@ -11,10 +15,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-import requests
-
 from .. import settings
-from ..errors import BabelscopeError, operators_concern
+from ..errors import BabelscopeError, first_line, operators_concern
 from ..files import atomic_path, sweep
 from ..progress import Progress
 
@@ -71,7 +73,7 @@ class RemoteFile:
                 if len(content) > self.size:
                     break
                 progress(stage, len(content), self.size)
-        except OSError as error:
+        except (OSError, ValueError) as error:  # the latter for a malformed mirror or proxy
             raise BabelscopeError(
                 f"Could not download {source}: {_cause(error)}. Try again, point BABELSCOPE_MIRROR "
                 "at a copy, or use the starter corpus, which needs no download."
@@ -114,18 +116,26 @@ def _mirrored(url: str) -> str:
 def _chunks(source: str) -> Iterator[bytes]:
     address = urlsplit(source)
     if address.scheme in ("http", "https"):
-        with requests.get(source, stream=True, timeout=STALL_SECONDS) as response:
-            response.raise_for_status()
-            yield from response.iter_content(_CHUNK_BYTES)
+        yield from _response_chunks(source)
     else:
         path = url2pathname(address.path) if address.scheme == "file" else source
         with Path(path).expanduser().open("rb") as file:
             yield from iter(lambda: file.read(_CHUNK_BYTES), b"")
 
 
-def _cause(error: OSError) -> str:
-    if isinstance(error, requests.HTTPError) and error.response is not None:
-        return f"the server answered {error.response.status_code}"
-    if isinstance(error, requests.RequestException):
-        return "the connection failed, stalled or broke off"
-    return (error.strerror or "it cannot be read").lower()
+def _response_chunks(url: str) -> Iterator[bytes]:
+    import httpx2
+
+    try:
+        with httpx2.stream("GET", url, timeout=STALL_SECONDS, follow_redirects=True) as response:
+            if not response.is_success:
+                raise OSError(f"the server answered {response.status_code}")
+            yield from response.iter_bytes(_CHUNK_BYTES)
+    except (httpx2.ConnectError, httpx2.ProxyError, httpx2.InvalidURL) as error:
+        raise OSError(f"the connection failed ({first_line(error)})") from error
+    except httpx2.HTTPError as error:
+        raise OSError("the connection stalled or broke off") from error
+
+
+def _cause(error: Exception) -> str:
+    return (isinstance(error, OSError) and (error.strerror or "").lower()) or first_line(error)

@@ -15,7 +15,6 @@ from ..language.detector import LanguageDetector
 from ..languages import UNDETERMINED, language_name
 from ..model.encoder import Encoder
 from ..model.names import SCORING_MODEL
-from ..model.uncached import embed_uncached
 from ..model.views import View
 from ..progress import Progress, part_of, silent
 from ..runtime.cache import Arrays, Store
@@ -144,7 +143,7 @@ def embedded(
     # Cached in a few large portions. Thousands of small ones would fragment the heap by gigabytes.
     def embed(start: int, portion: list[str]) -> Arrays:
         step = part_of(progress, "Embedding", start / _PORTION, -(-len(texts) // _PORTION))
-        return {"vectors": embed_uncached(encoder, portion, view, max_tokens, step)}
+        return {"vectors": encoder.embed_uncached(portion, view, max_tokens, step)}
 
     vectors = np.empty((len(texts), encoder.width), np.float32)
     for start in range(0, len(texts), _PORTION):
@@ -176,7 +175,7 @@ def drop_in(
     plan, space, projection = language_map.plan, language_map.space, language_map.projection
     texts, languages = list(typed), _languages(typed, progress)
     encoder = Encoder.load(plan.model, device=plan.device, progress=progress)
-    vectors = embed_uncached(encoder, texts, language_map.view, plan.max_tokens)
+    vectors = encoder.embed_uncached(texts, language_map.view, plan.max_tokens)
     place = place_linearly if projection.method == "pca" else place_among_neighbours
     dropped = []
     for text, code, point in zip(texts, languages, space.locate(vectors, languages), strict=True):

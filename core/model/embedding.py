@@ -10,10 +10,10 @@ import threading
 import uuid
 from array import array
 from collections import defaultdict, deque
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -33,6 +33,16 @@ Found = tuple[list[int], Arrays]
 _VERSION = 2  # raise it when the same weights and tokens would give other vectors or files
 _KEYS = "keys"
 _PORTION = 2048  # texts
+
+
+class Reading(NamedTuple):
+    """How texts become tokens."""
+
+    encode: Callable[[Sequence[str]], list[TokenIds]]
+    limit: int
+
+    def tokens(self, texts: Sequence[str]) -> list[TokenIds]:
+        return [truncated(ids, self.limit) for ids in self.encode(texts)]
 
 
 class Shards:
@@ -104,9 +114,12 @@ _shards_for = functools.lru_cache(maxsize=16)(Shards)
 class Embedding:
     """One request. While the model runs, the next texts are tokenised and the last batch saved."""
 
-    def __init__(self, model: "LoadedModel", pool: Pool, views: Sequence[View], limit: int) -> None:
-        self._model, self._pool, self._limit = model, pool, limit
-        self._names = [str(view) for view in views]
+    def __init__(
+        self, model: "LoadedModel", pool: Pool, reading: Reading, outputs: Mapping[View, Vectors]
+    ) -> None:
+        """Each of `outputs` is an array [text, dimension] to fill."""
+        self._model, self._pool, self._reading = model, pool, reading
+        self._outputs = {str(view): vectors for view, vectors in outputs.items()}
         self._shards = _shards_for(shared_cache(), model.fingerprint)
         self._row_of: dict[TokenIds, int] = {}
         self._saves: deque[Future[None]] = deque()
@@ -114,20 +127,17 @@ class Embedding:
         self.cut = 0
         """How many of the texts were past the token limit."""
 
-    def run(self, texts: Sequence[str], progress: Progress) -> Vectors:
-        """A float32 array [text, view, dimension]."""
-        shape = len(texts), len(self._names), self._model.backbone.config.hidden_size
-        self._vectors = np.empty(shape, np.float32)
+    def run(self, texts: Sequence[str], progress: Progress) -> None:
         self._shards.refresh()
-        encode = self._model.tokenizer.encode
+        encode, limit = self._reading
         firsts, done, total = [], 0, 0
         with self._aside:
             portion = encode(texts[:_PORTION])
             for start in range(0, len(texts), _PORTION):
                 end = start + len(portion)
                 coming = self._aside.submit(encode, texts[end : end + _PORTION])
-                self.cut += sum(len(ids) > self._limit for ids in portion)
-                portion = [truncated(ids, self._limit) for ids in portion]
+                self.cut += sum(len(ids) > limit for ids in portion)
+                portion = [truncated(ids, limit) for ids in portion]
                 new = [ids for ids in dict.fromkeys(portion) if ids not in self._row_of]
                 firsts += [self._row_of.setdefault(ids, n) for n, ids in enumerate(portion, start)]
 
@@ -141,10 +151,9 @@ class Embedding:
                     progress("Embedding", done, expected)
                 portion = coming.result()
             self._await_saves(but=0)
-        for row, first in enumerate(firsts):
-            if first != row:
-                self._vectors[row] = self._vectors[first]
-        return self._vectors
+        repeats = [row for row, first in enumerate(firsts) if first != row]
+        for vectors in self._outputs.values():
+            vectors[repeats] = vectors[[firsts[row] for row in repeats]]
 
     def _fill_from_cache(self, sequences: list[TokenIds]) -> list[TokenIds]:
         """Returns those that it does not have."""
@@ -155,7 +164,7 @@ class Embedding:
                 self._fill((sequences[place] for place in places), found)
             return places
 
-        readers = self._shards.readers(_keys(sequences), self._names)
+        readers = self._shards.readers(_keys(sequences), list(self._outputs))
         held = set(chain.from_iterable(self._aside.map(copy, readers)))
         return [ids for place, ids in enumerate(sequences) if place not in held]
 
@@ -170,8 +179,8 @@ class Embedding:
 
     def _fill(self, sequences: Iterable[TokenIds], found: dict[str, Vectors]) -> None:
         rows = np.array([self._row_of[ids] for ids in sequences])
-        for column, name in enumerate(self._names):
-            self._vectors[rows, column] = found[name]
+        for name, vectors in self._outputs.items():
+            vectors[rows] = found[name]
 
     def _await_saves(self, but: int) -> None:
         while len(self._saves) > but:

@@ -9,13 +9,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 from weakref import WeakValueDictionary
 
-from ..arrays import Vectors, finite
+import numpy as np
+
+from ..arrays import Vectors
 from ..errors import BabelscopeError
 from ..progress import Progress, silent
-from .embedding import Embedding
+from .embedding import Embedding, Reading
 from .names import EXPLORING_MODEL
-from .tokens import TokenIds, truncated
-from .views import POOLINGS, View
+from .tokens import TokenIds
+from .views import NATIVE, OUTPUTS, POOLINGS, View
 
 if TYPE_CHECKING:
     from .loading import LoadedModel
@@ -41,7 +43,8 @@ class Encoder:
         self._model = model
         self.last_layer: int = model.backbone.config.num_hidden_layers
         self.width: int = model.backbone.config.hidden_size
-        self.poolings = tuple(p for p in POOLINGS if p != "pooler" or model.pooler is not None)
+        outputs = {"pooler": model.pooler, NATIVE: model.pipeline}
+        self.poolings = tuple(p for p in POOLINGS if p not in outputs or outputs[p] is not None)
 
     @classmethod
     def load(
@@ -52,9 +55,13 @@ class Encoder:
         half: bool | None = None,
         progress: Progress = silent,
     ) -> "Encoder":
-        """`model` is `detector`, `xlm-r`, `mbert`, `minilm`, a hub id or a folder.
+        """The process's one copy of a model, downloaded first if need be.
 
-        `half` asks a GPU for half precision, as BABELSCOPE_HALF=1 does.
+        Args:
+            model: A short name such as `xlm-r` or `minilm`, a Hugging Face id, or a folder.
+            device: `auto`, `cpu`, `mps`, `cuda` or `cuda:1`. By default BABELSCOPE_DEVICE.
+            half: Whether a GPU works in half precision. By default BABELSCOPE_HALF.
+            progress: Called with the stage, the work done and its total. Raising stops the work.
         """
         progress("Starting PyTorch", 0, 0)
         from .loading import load_model
@@ -83,7 +90,7 @@ class Encoder:
     @property
     def tokens_per_second(self) -> float:
         """Its speed here, timed once on a full batch."""
-        [filler] = self._tokenize(["how long will this take " * 6], _TIMED_LENGTH)
+        [filler] = self._reading(_TIMED_LENGTH).tokens(["how long will this take " * 6])
 
         def timed(sequences: list[TokenIds]) -> float:
             started = time.perf_counter()
@@ -107,16 +114,21 @@ class Encoder:
     ) -> Vectors:
         """A float32 array [text, layer, dimension]. Warns if texts are cut at the token limit.
 
-        No layer above the highest of `layers` is run.
+        Args:
+            texts: The texts, in a list or any other iterable.
+            pooling: One of `poolings`: `mean` or `bos` at every layer, or the single output of a
+                trained `pooler`, or a sentence-transformers model's `native` one.
+            layers: Which to return, all by default. Layer 0 is the embedding output, and negative
+                ones count from the top. No layer above the highest is run.
+            max_tokens: Longer texts are cut. By default the model's own limit.
+            progress: Called with the stage, the work done and its total. Raising stops the work.
         """
         if isinstance(texts, str):
             raise BabelscopeError("embed takes a list of texts. Put the one text in a list.")
-        texts, views = _checked(list(texts)), self.views([pooling], layers)
-        limit = self._model.tokenizer.allowed(max_tokens)
-        pool = partial(self._pool, depth=max(view.layer for view in views))
-        embedding = Embedding(self._model, pool, views, limit)
-        vectors = embedding.run(texts, progress)
-        for note in _cut_notes(embedding.cut, len(texts), limit):
+        views = self.views([pooling], layers)
+        depth = max(view.layer for view in views)
+        vectors, notes = self._embed(list(texts), views, depth, max_tokens, progress)
+        for note in notes:
             warnings.warn(note, stacklevel=2)
         return vectors
 
@@ -132,11 +144,12 @@ class Encoder:
         views = []
         for pooling in poolings or self.poolings:
             if pooling not in self.poolings:
-                why = "trained pooler" if pooling == "pooler" else f"pooling '{pooling}'"
+                lacks = {"pooler": "trained pooler", NATIVE: "sentence-transformers output"}
+                why = lacks.get(pooling, f"pooling '{pooling}'")
                 raise BabelscopeError(
                     f"'{self.name}' has no {why}. Use one of: {', '.join(self.poolings)}."
                 )
-            chosen = [-1] if pooling == "pooler" else layers or every
+            chosen = [-1] if pooling in OUTPUTS else layers or every
             views += [View(pooling, every[layer]) for layer in chosen]
         return list(dict.fromkeys(views))
 
@@ -152,28 +165,86 @@ class Encoder:
         """A float32 array [text, view, dimension]. Only texts not yet in the cache are run.
 
         They are run through every layer, for whoever asks for another next, or only to `depth`.
+        A native output may differ in width from the layers. The narrower are then padded with
+        zeros, which change no cosine.
         """
         deepest = self.last_layer if depth is None else max(depth, *(view.layer for view in views))
-        pool, limit = partial(self._pool, depth=deepest), self._model.tokenizer.allowed(max_tokens)
-        return Embedding(self._model, pool, views, limit).run(_checked(texts), progress)
+        return self._embed(texts, views, deepest, max_tokens, progress)[0]
+
+    def embed_uncached(
+        self,
+        texts: Sequence[str],
+        view: View,
+        max_tokens: int | None = None,
+        progress: Progress = silent,
+    ) -> Vectors:
+        """[text, dimension], from only the layers that it needs, with no trace in the cache."""
+        sequences = self._reading(max_tokens, view.pooling == NATIVE).tokens(_checked(texts))
+        vectors = np.empty((len(texts), self._width_of(view)), np.float32)
+        done, total = 0, sum(map(len, sequences))
+        pool = partial(self._pool, depth=view.layer)
+        for rows, found in self._model.batcher.run(sequences, pool):
+            vectors[rows] = found[view]
+            done += sum(len(sequences[row]) for row in rows)
+            progress("Embedding", done, total)
+        return vectors
 
     def token_states(self, text: str, *, max_tokens: int | None = None) -> TokenStates:
-        """Every token at every layer. These are large, so they are not cached."""
+        """Every token at every layer. These are large, so they are not cached.
+
+        Args:
+            text: One text.
+            max_tokens: A longer text is cut. By default the model's own limit.
+        """
         from .pooling import token_layers
 
-        [ids] = self._tokenize([text], max_tokens)
-        [(_, states)] = self._model.batcher.run([ids], lambda one: token_layers(self._model, one))
-        return TokenStates(self._model.tokenizer.pieces(ids), finite(states, self.name))
+        [ids] = self._reading(max_tokens).tokens(_checked([text]))
+        compute = partial(token_layers, self._model, name=self.name)
+        [(_, states)] = self._model.batcher.run([ids], compute)
+        return TokenStates(self._model.tokenizer.pieces(ids), states)
 
-    def cut_notes(self, texts: Sequence[str], max_tokens: int | None = None) -> list[str]:
+    def cut_notes(
+        self, texts: Sequence[str], max_tokens: int | None = None, pooling: str = "mean"
+    ) -> list[str]:
         """What to tell the user about texts that are past the token limit, if any are."""
-        limit = self._model.tokenizer.allowed(max_tokens)
-        cut = sum(len(ids) > limit for ids in self._model.tokenizer.encode(texts))
-        return _cut_notes(cut, len(texts), limit)
+        encode, limit = self._reading(max_tokens, pooling == NATIVE)
+        return _cut_notes(sum(len(ids) > limit for ids in encode(texts)), len(texts), limit)
 
-    def _tokenize(self, texts: Sequence[str], max_tokens: int | None) -> list[TokenIds]:
-        limit = self._model.tokenizer.allowed(max_tokens)
-        return [truncated(ids, limit) for ids in self._model.tokenizer.encode(_checked(texts))]
+    def _embed(
+        self,
+        texts: Sequence[str],
+        views: Sequence[View],
+        depth: int,
+        max_tokens: int | None,
+        progress: Progress,
+    ) -> tuple[Vectors, list[str]]:
+        """The vectors, and notes on texts that were cut."""
+        shape = len(_checked(texts)), len(views), max(map(self._width_of, views))
+        vectors, notes = np.zeros(shape, np.float32), []
+        columns = {v: vectors[:, n, : self._width_of(v)] for n, v in enumerate(views)}
+        # The native output has its own prompt and limit. With the same tokens it is a cache hit.
+        for native in sorted({view.pooling == NATIVE for view in views}):
+            outputs = {v: part for v, part in columns.items() if (v.pooling == NATIVE) == native}
+            reading = self._reading(max_tokens, native)
+            embedding = Embedding(self._model, partial(self._pool, depth=depth), reading, outputs)
+            embedding.run(texts, progress)
+            notes += _cut_notes(embedding.cut, len(texts), reading.limit)
+        for column, view in enumerate(views):
+            if view in views[column + 1 :]:  # asked for twice, and filled in its last place
+                vectors[:, column, : self._width_of(view)] = columns[view]
+        return vectors, notes
+
+    def _reading(self, max_tokens: int | None, native: bool = False) -> Reading:
+        tokenizer, pipeline = self._model.tokenizer, self._model.pipeline
+        limit = tokenizer.allowed(max_tokens)
+        if native and pipeline:
+            own = pipeline.token_limit
+            return Reading(pipeline.encode, min(max_tokens or own, own))
+        return Reading(tokenizer.encode, limit)
+
+    def _width_of(self, view: View) -> int:
+        pipeline = self._model.pipeline
+        return pipeline.width if pipeline and view.pooling == NATIVE else self.width
 
     def _pool(self, sequences: list[TokenIds], depth: int) -> dict[View, Vectors]:
         from .pooling import pooled_views

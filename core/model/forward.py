@@ -1,16 +1,127 @@
-"""The forward pass over a packed batch."""
+"""The forward pass, over a batch as one long row of tokens, so that no product has padding."""
 
-from collections.abc import Iterator
-from typing import Any
+import functools
+from collections.abc import Iterator, MutableMapping, Sequence
+from itertools import chain, groupby
+from typing import Any, cast
 
-from torch import Tensor
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import linear, scaled_dot_product_attention
+from torch.utils.weak import WeakIdKeyDictionary
 
 from ..runtime.jobs import TURNS
-from .packing import Packed
-from .products import dense
+from .tokens import TokenIds
 
 # These share BERT's blocks, which we step through ourselves. Other encoders run as published.
 PACKED_TYPES = frozenset({"bert", "camembert", "roberta", "xlm-roberta"})
+
+_FEW_TOKENS = 96
+_TYPICAL_TOKENS = 16
+# Only AMD has SSE4a.
+_ALWAYS_PREPACK = all(torch.cpu.get_capabilities().get(flag) for flag in ("sse4a", "avx512_f"))
+_prepacked: MutableMapping[Tensor, Tensor] = WeakIdKeyDictionary()
+
+
+class Packed:
+    """States are [token, dimension]. Only attention and pooling need to know the sequences.
+
+    They get them as grids of [sequence, position, dimension]. Here one padded grid holds them
+    all, which suits a GPU: it takes the same few calls however many lengths there are.
+    """
+
+    def __init__(self, sequences: Sequence[TokenIds], device: torch.device) -> None:
+        lengths = np.array([len(ids) for ids in sequences])
+        starts, positions = lengths.cumsum() - lengths, np.arange(lengths.max())
+        real = positions < lengths[:, None]
+
+        def put(values: Any) -> Tensor:
+            return torch.as_tensor(values, device=device)
+
+        self._ids = put(np.fromiter(chain.from_iterable(sequences), np.int64))
+        self._starts, self._real = put(starts), put(real)
+        # Worked out here, as selecting by a mask would make the host wait for the device.
+        self._token_at = put(np.where(real, starts[:, None] + positions, 0))
+        self._cell_of = put(np.flatnonzero(real))
+
+    def embedded(self, embeddings: Any) -> Tensor:
+        return self._row([embeddings(input_ids=grid) for grid in self._grids(self._ids)])
+
+    def attended(self, heads: int, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+        """There is a query for each token, or one for each sequence."""
+        key_grids, value_grids = self._grids(keys), self._grids(values)
+        one_each = queries.shape[0] < keys.shape[0]
+        sizes = [grid.shape[0] for grid in key_grids]
+        query_grids = torch.split(queries[:, None], sizes) if one_each else self._grids(queries)
+        grids = [
+            _attend(heads, self._attention_mask(), *query_key_value)
+            for query_key_value in zip(query_grids, key_grids, value_grids, strict=True)
+        ]
+        return torch.cat(grids)[:, 0] if one_each else self._row(grids)
+
+    def first(self, states: Tensor) -> Tensor:
+        return states[self._starts]
+
+    def mean(self, states: Tensor) -> Tensor:
+        real = self._real[:, :, None]
+        return (states[self._token_at] * real).sum(dim=1, dtype=torch.float32) / real.sum(dim=1)
+
+    def spread(self, states: Tensor) -> tuple[Tensor, Tensor]:
+        """One padded grid, and which of its cells hold a token."""
+        return states[self._token_at], self._real
+
+    def padded(self, pad_id: int | None) -> dict[str, Tensor]:
+        """The batch as a transformers model takes it."""
+        ids = self._ids[self._token_at].masked_fill(~self._real, pad_id or 0)
+        return {"input_ids": ids, "attention_mask": self._real.long()}
+
+    def unpadded(self, grid: Tensor) -> Tensor:
+        """What a transformers model gives back, as a row."""
+        return grid.flatten(0, 1)[self._cell_of]
+
+    def _grids(self, row: Tensor) -> list[Tensor]:
+        return [row[self._token_at]]
+
+    def _row(self, grids: list[Tensor]) -> Tensor:
+        return self.unpadded(grids[0])
+
+    def _attention_mask(self) -> Tensor | None:
+        return self._real[:, None, None]
+
+
+class PackedInRuns(Packed):
+    """A grid for each run of equal lengths, which suits a CPU: nothing is copied or masked."""
+
+    def __init__(self, sequences: Sequence[TokenIds], device: torch.device) -> None:
+        super().__init__(sequences, device)
+        self._shapes = [(len(list(run)), length) for length, run in groupby(sequences, len)]
+        self._sizes = [count * length for count, length in self._shapes]
+
+    def mean(self, states: Tensor) -> Tensor:
+        return torch.cat([grid.mean(dim=1, dtype=torch.float32) for grid in self._grids(states)])
+
+    def _grids(self, row: Tensor) -> list[Tensor]:
+        parts = zip(row.split_with_sizes(self._sizes), self._shapes, strict=True)
+        return [torch.unflatten(part, 0, shape) for part, shape in parts]
+
+    def _row(self, grids: list[Tensor]) -> Tensor:
+        rows = [grid.flatten(0, 1) for grid in grids]
+        return rows[0] if len(rows) == 1 else torch.cat(rows)
+
+    def _attention_mask(self) -> None:
+        return None
+
+
+def pack(sequences: Sequence[TokenIds], device: torch.device) -> Packed:
+    return (PackedInRuns if device.type == "cpu" else Packed)(sequences, device)
+
+
+def _attend(heads: int, mask: Tensor | None, *query_key_value: Tensor) -> Tensor:
+    query, key, value = (
+        torch.unflatten(grid, 2, (heads, -1)).transpose(1, 2) for grid in query_key_value
+    )
+    return scaled_dot_product_attention(query, key, value, mask).transpose(1, 2).flatten(2)
 
 
 def hidden_states(backbone: Any, batch: Packed) -> Iterator[Tensor]:
@@ -53,3 +164,38 @@ def _run_block(block: Any, states: Tensor, batch: Packed, *, bos_only: bool = Fa
 def _added_back(output: Any, found: Tensor, states: Tensor) -> Tensor:
     normed: Tensor = output.LayerNorm(dense(output.dense, found).add_(states))
     return normed
+
+
+def dense(layer: Any, states: Tensor) -> Tensor:
+    """A dense layer's product, by the quickest way for the number of tokens.
+
+    On an x86 CPU a product begins by rearranging the weights, which for one sentence is a large
+    part of the work. So a rearranged copy is kept from when few tokens first come. For many tokens
+    that gains nothing, except on AMD's processors with AVX-512, which only this way uses.
+    """
+    quicker = states.shape[0] <= _FEW_TOKENS or _ALWAYS_PREPACK
+    # A layer in training has an update wrapped around it, and needs gradients.
+    plain = type(layer) is nn.Linear and not torch.is_grad_enabled()
+    if quicker and plain and states.is_cpu and states.dtype == torch.float32 and _can_prepack():
+        return _prepacked_product(states, layer.weight, layer.bias)
+    return cast(Tensor, layer(states))
+
+
+def _prepacked_product(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    if (packed := _prepacked.get(weight)) is None:
+        packed = torch.ops.mkldnn._reorder_linear_weight(weight, _TYPICAL_TOKENS)
+        _prepacked[weight] = packed
+    return cast(Tensor, torch.ops.mkldnn._linear_pointwise(states, packed, bias, "none", [], ""))
+
+
+@functools.cache
+def _can_prepack() -> bool:
+    """The calls are private to PyTorch, so they are used only if they give the plain result."""
+    if not torch.backends.mkl.is_available():  # type: ignore[no-untyped-call]
+        return False
+    weight = torch.linspace(-1, 1, 128).reshape(8, 16)
+    example = weight[:3].clone(), weight, torch.ones(8)
+    try:
+        return torch.allclose(_prepacked_product(*example), linear(*example), atol=1e-4)
+    except (AttributeError, RuntimeError, TypeError):
+        return False

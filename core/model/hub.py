@@ -1,53 +1,87 @@
-"""Finding a model's files on disk, after downloading them if need be."""
+"""A model's files: finding them on disk, downloading them if need be, and checking them."""
 
-import io
+import functools
+import hashlib
 import json
 import os
+import re
 from collections.abc import Iterable
 from contextlib import suppress
-from fnmatch import fnmatch
+from datetime import date
 from pathlib import Path
 from typing import Any
 
-import huggingface_hub as hub
-from tqdm import tqdm
+from huggingface_hub import try_to_load_from_cache
 
 from ..errors import BabelscopeError, operators_concern
+from ..files import atomic_path
 from ..progress import Progress
-from .architecture import CONFIG, require_encoder
-from .digests import digest, is_damaged
-from .hub_errors import FAILURES, download_error
+from ..runtime.cache import Store
 from .names import NAMED_MODELS, location_of
+from .repository import CONFIG as CONFIG
+from .repository import FAILURES, Repository, download_error, no_weights
 
-__all__ = ["CONFIG", "digest", "has_vocabulary", "home_of", "model_folder", "weight_files"]
+MODULES = "modules.json"
+"""Lists the steps that sentence-transformers puts after the model."""
+PIPELINE_CONFIGS = ("sentence_bert_config.json", "config_sentence_transformers.json")
+WEIGHTS = ("model.safetensors", "pytorch_model.bin")
+"""In order of preference. Large ones come in several files, listed in an index."""
 
-_WEIGHTS = ("model*.safetensors*", "pytorch_model*.bin*")  # in order of preference
-_VOCABULARY = ("tokenizer.json", "vocab.*", "*.model")
-_TOKENIZER_EXTRAS = ("tokenizer_config.json", "*_tokens*.json", "merges.txt")
-_MOST_RESTARTS = 3
+_INDEX = ".index.json"
+_VOCABULARIES = (
+    *("tokenizer.json", "vocab.txt", "vocab.json", "tokenizer.model"),
+    *("sentencepiece.bpe.model", "sentencepiece.model", "spiece.model", "spm.model"),
+)
+_TOKENIZER_EXTRAS = (
+    *("tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "merges.txt"),
+    *("bpe.codes", "entity_vocab.json", "word_shape.json", "word_pronunciation.json"),
+)
+_LARGE_BYTES = 5_000_000
+_NOTES = Store("models", version=1, capped=False)
 
 
 @operators_concern("Could not fetch a model.")
-def model_folder(model: str, progress: Progress) -> Path:
+def model_folder(model: str, progress: Progress, revision: str | None = None) -> Path:
     """The folder with this model's files. One that is already on disk needs no network."""
     location = location_of(model)
     if Path(location).is_absolute() and os.path.isdir(location):  # noqa: PTH112, it never raises
         return Path(location)
     damaged = False
     try:
-        folder = _downloaded(location)
-        damaged = folder is not None and any(map(is_damaged, _needed_files(folder)))
-        return folder if folder and not damaged else _download(model, location, progress)
+        folder = _downloaded(location, revision)
+        damaged = folder is not None and _has_damage(folder)
+        return folder if folder and not damaged else _download(model, revision, progress)
     except FAILURES as error:
         raise download_error(model, error, damaged) from error
 
 
+def add_pipeline(model: str, folder: Path, progress: Progress) -> None:
+    """Fetches sentence-transformers' files for a model that another program downloaded.
+
+    The model works without them, so a hub that does not answer is asked only once a day.
+    """
+    if home_of(folder) == folder or _record_path(folder).exists():
+        return
+    config = _fields(folder / CONFIG)
+    attempt = folder, date.today()
+    if classifies(config.get("architectures")) or _NOTES.get(attempt) is not None:
+        return
+    with suppress(*FAILURES, BabelscopeError):
+        _download(model, folder.name, progress)
+    _NOTES.put(attempt, {})
+
+
 def weight_files(folder: Path) -> list[Path]:
-    return [folder / name for name in _weights_among(path.name for path in folder.iterdir())]
+    kinds = (sorted(folder.glob(name.replace(".", "*.") + "*")) for name in WEIGHTS)
+    return next(filter(None, kinds), [])
+
+
+def pipeline_files(folder: Path) -> list[Path]:
+    return [folder / name for name in _pipeline_names(folder) if (folder / name).is_file()]
 
 
 def has_vocabulary(folder: Path) -> bool:
-    return bool(_matching((path.name for path in folder.iterdir()), _VOCABULARY))
+    return any((folder / name).is_file() for name in _VOCABULARIES)
 
 
 def home_of(folder: Path) -> Path:
@@ -55,102 +89,159 @@ def home_of(folder: Path) -> Path:
     return folder.parents[1] if folder.match("models--*/snapshots/*") else folder
 
 
-def _matching(names: Iterable[str], patterns: tuple[str, ...]) -> list[str]:
-    top_level = (name for name in names if "/" not in name)
-    return sorted(name for name in top_level if any(fnmatch(name, p) for p in patterns))
+def classifies(architectures: Iterable[str] | None) -> bool:
+    return any("SequenceClassification" in kind for kind in architectures or ())
 
 
-def _weights_among(names: Iterable[str]) -> list[str]:
-    names = list(names)
-    return next(filter(None, (_matching(names, (pattern,)) for pattern in _WEIGHTS)), [])
+def require_encoder(name: str, folder: Path) -> None:
+    """Goes by the configuration alone."""
+    from transformers.models.auto import modeling_auto as kinds
+
+    if not (config := _fields(folder / CONFIG)):
+        raise BabelscopeError(
+            f"'{name}' has no readable {CONFIG}. Name a folder written by save_pretrained "
+            "or by `babelscope train`."
+        )
+    kind = str(config.get("model_type", "unknown"))
+    generates = (
+        config.get("is_decoder")
+        or config.get("is_encoder_decoder")
+        or kind in kinds.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING_NAMES
+    )
+    if generates or kind not in kinds.MODEL_FOR_MASKED_LM_MAPPING_NAMES:
+        raise not_an_encoder(name, kind)
 
 
-def _needed_among(names: list[str]) -> list[str]:
-    """The weights come last, so a folder that has them is complete."""
-    return [*_matching(names, _VOCABULARY + _TOKENIZER_EXTRAS), *_weights_among(names)]
+def not_an_encoder(name: str, kind: str) -> BabelscopeError:
+    return BabelscopeError(
+        f"'{name}' (type {kind}) is not a BERT-family encoder that runs without remote code. "
+        "Choose one that is, such as xlm-r, mbert or minilm."
+    )
 
 
-def _needed_files(folder: Path) -> list[Path]:
-    names = _needed_among([path.name for path in folder.iterdir()])
-    return [folder / name for name in (CONFIG, *names)]
+def digest(files: Iterable[Path]) -> str:
+    """Changes whenever the content of one of the files does."""
+    hashes = (_blob_name(path) or _examine(path, stamp(path))["sha256"] for path in files)
+    return hashlib.sha256("".join(hashes).encode()).hexdigest()[:24]
 
 
-def _downloaded(repository: str) -> Path | None:
-    config = hub.try_to_load_from_cache(repository, CONFIG)
+def stamp(path: Path) -> tuple[int, ...]:
+    """Changes whenever the file is written to."""
+    stat = path.stat()
+    return stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+
+
+@functools.lru_cache(maxsize=256)
+def _examine(path: Path, stamp: tuple[int, ...]) -> dict[str, Any]:
+    """Hashing a gigabyte takes seconds, so what is found is kept until the stamp changes."""
+
+    def examine() -> dict[str, Any]:
+        with path.open("rb") as file:
+            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+        return {"sha256": sha256, "parses": path.suffix != ".json" or _json(path) is not None}
+
+    return dict(_NOTES.remembered((path, stamp), examine)) if stamp[0] > _LARGE_BYTES else examine()
+
+
+def _is_damaged(path: Path, etag: str | None) -> bool:
+    """A large file's etag is its SHA-256. What a small one's is differs between mirrors."""
+    found = _examine(path, stamp(path))
+    if etag and re.fullmatch("[0-9a-f]{64}", etag):
+        return bool(found["sha256"] != etag)
+    return not found["parses"]
+
+
+def _has_damage(folder: Path) -> bool:
+    etags = _fields(_record_path(folder))
+    names = (CONFIG, *_VOCABULARIES, *_TOKENIZER_EXTRAS, *_pipeline_names(folder))
+    files = {*(folder / name for name in (*names, *etags)), *weight_files(folder)}
+    for path in files:
+        etag = etags.get(path.relative_to(folder).as_posix()) or _blob_name(path)
+        if _is_damaged(path, etag) if path.exists() else etag:
+            return True
+    return False
+
+
+def _blob_name(path: Path) -> str | None:
+    """Where it can, the hub's cache links each file to a blob that is named by its etag."""
+    blob = path.readlink() if path.is_symlink() else None
+    return blob.name if blob and blob.parent.name == "blobs" else None
+
+
+def _record_path(folder: Path) -> Path:
+    """Each downloaded file's etag, which on Windows no link tells. It travels with HF_HOME."""
+    return home_of(folder) / f".babelscope-{folder.name}.json"
+
+
+def _json(path: Path) -> Any:
+    with suppress(OSError, ValueError):
+        return json.loads(path.read_bytes())
+    return None
+
+
+def _fields(path: Path) -> dict[str, Any]:
+    return fields if isinstance(fields := _json(path), dict) else {}
+
+
+def _pipeline_names(folder: Path) -> list[str]:
+    """The files that its steps may have."""
+    with suppress(TypeError, KeyError):
+        steps = [step["path"] for step in _json(folder / MODULES)]
+        own = (step for step in steps if re.fullmatch(r"\w[\w.-]*", step))
+        names = (f"{step}/{name}" for step in own for name in (CONFIG, *WEIGHTS))
+        return [MODULES, *PIPELINE_CONFIGS, *names]
+    return [MODULES]
+
+
+def _shards(index: Path) -> list[str]:
+    return sorted(set(_fields(index).get("weight_map", {}).values()))
+
+
+def _downloaded(repository: str, revision: str | None) -> Path | None:
+    """The weights come last, so a folder that has them all is complete."""
+    config = try_to_load_from_cache(repository, CONFIG, revision=revision)
     if not isinstance(config, str):
         return None
     folder = Path(config).parent
-    linked = all(path.exists() for path in _needed_files(folder))
-    return folder if linked and has_vocabulary(folder) and _has_all_weights(folder) else None
+    weights = {path.name for path in weight_files(folder) if path.exists()}
+    indexed = (_shards(folder / name) for name in weights if name.endswith(_INDEX))
+    whole = weights.intersection(WEIGHTS) or any(s and weights.issuperset(s) for s in indexed)
+    return folder if whole and has_vocabulary(folder) else None
 
 
-def _has_all_weights(folder: Path) -> bool:
-    """Large models come in several files, and a download may have ended between two."""
-    names = {path.name for path in weight_files(folder)}
-    if indexes := _matching(names, ("*.index.json",)):
-        with suppress(ValueError, KeyError):
-            index = json.loads((folder / indexes[0]).read_bytes())
-            return names.issuperset(index["weight_map"].values())
-    return bool(names) and not _matching(names, ("*-of-*",))
+def _download(model: str, revision: str | None, progress: Progress) -> Path:
+    repository = Repository(location_of(model), revision, progress)
+    etags: dict[str, str] = {}
 
+    def fetch(name: str) -> Path:
+        etags[name] = repository.etag(name)
+        for afresh in (False, True):
+            if not _is_damaged(path := repository.fetch(name, afresh=afresh), etags[name]):
+                return path
+        raise OSError(f"{name} arrives damaged")
 
-def _download(model: str, repository: str, progress: Progress) -> Path:
-    progress(f"Looking up {repository}", 0, 0)
-    if not os.environ.get("HF_HUB_VERBOSITY"):
-        hub.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    # Listing the files by any other call has no time limit.
-    info = hub.HfApi().model_info(repository, timeout=hub.constants.HF_HUB_ETAG_TIMEOUT)
-    available = [file.rfilename for file in info.siblings or ()]
-    if CONFIG not in available or not _weights_among(available):
-        raise BabelscopeError(
-            f"{repository} holds no PyTorch weights with a {CONFIG}. Choose a transformers model."
-        )
-    folder = _fetch(repository, CONFIG, progress).parent
+    folder = fetch(CONFIG).parent
     if model not in NAMED_MODELS:
         require_encoder(model, folder)  # before gigabytes are fetched in vain
-    for name in _needed_among(available):
-        _fetch(repository, name, progress)
-    _remove_leftovers(home_of(folder) / "blobs")
+    for name in repository.present([*_VOCABULARIES, *_TOKENIZER_EXTRAS, MODULES]):
+        fetch(name)
+    steps = repository.present(_pipeline_names(folder))
+    for name in steps:
+        if not (name.endswith(WEIGHTS[1]) and name.replace(WEIGHTS[1], WEIGHTS[0]) in steps):
+            fetch(name)
+
+    kinds = [name + suffix for name in WEIGHTS for suffix in ("", _INDEX)]
+    kinds.sort(key=lambda name: not (folder / name).exists())
+    if not (weights := next((name for name in kinds if repository.present([name])), None)):
+        raise no_weights(repository.name)
+    fetch(weights)
+    for shard in _shards(folder / weights) if weights.endswith(_INDEX) else ():
+        fetch(shard)
+
+    with atomic_path(_record_path(folder)) as scratch:
+        scratch.write_text(json.dumps(etags), encoding="utf-8")
+    # A killed download leaves up to a gigabyte that the hub's client never looks at again.
+    for leftover in (home_of(folder) / "blobs").glob("*.incomplete"):
+        if leftover.name.partition(".")[0] in etags.values():
+            leftover.unlink(missing_ok=True)
     return folder
-
-
-def _fetch(repository: str, name: str, progress: Progress) -> Path:
-    for afresh in (False, True):
-        bar = _reporting_bar(f"Downloading {repository}", progress)
-        path = Path(hub.hf_hub_download(repository, name, force_download=afresh, tqdm_class=bar))
-        if not is_damaged(path):
-            return path
-    raise OSError(f"{name} arrives damaged")
-
-
-def _remove_leftovers(blobs: Path) -> None:
-    """A killed download leaves up to a gigabyte that the hub's client never looks at again."""
-    for leftover in blobs.glob("*.incomplete"):
-        with suppress(OSError):
-            if (blobs / leftover.name.partition(".")[0]).exists():
-                leftover.unlink()
-
-
-def _reporting_bar(stage: str, progress: Progress) -> Any:
-    class ReportingBar(tqdm):  # type: ignore[type-arg]
-        def __init__(self, **options: Any) -> None:
-            super().__init__(
-                total=options.get("total"), initial=options.get("initial", 0), file=io.StringIO()
-            )
-            self.restarts = 0
-
-        def update(self, n: float | None = 1) -> None:
-            super().update(n)
-            # From a server that breaks off and cannot resume, the client would start over forever.
-            self.restarts += (n or 0) < 0
-            if self.restarts > _MOST_RESTARTS:
-                raise OSError("the connection keeps breaking off")
-            if self.total:
-                progress(f"{stage} ({self.total / 1e6:,.0f} MB)", self.n, self.total)
-
-        def update_transfer(self, *_: Any, **__: Any) -> None:
-            """Its presence makes a Xet download report through one bar instead of two."""
-
-        set_transfer_postfix_str = update_transfer
-
-    return ReportingBar

@@ -23,6 +23,11 @@ NAMED_MODELS = {
     "detector": NamedModel("Detector", "the detector", str(_ADAPTERS / "detector")),
     "xlm-r-toxic": NamedModel("Tuned XLM-R", "tuned XLM-R", str(_ADAPTERS / "xlm-r-toxic")),
     "xlm-r": NamedModel("Untuned XLM-R", "untuned XLM-R", "FacebookAI/xlm-roberta-base"),
+    "aligned": NamedModel(
+        "Aligned XLM-R",
+        "aligned XLM-R",
+        "sentence-transformers/paraphrase-multilingual-mpnet-base-v2",
+    ),
     "mbert": NamedModel("mBERT", "mBERT", "google-bert/bert-base-multilingual-cased"),
     "minilm": NamedModel(
         "MiniLM", "MiniLM", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

@@ -29,9 +29,9 @@ class Tokenizer:
         """Every token of each text, however long."""
         sequences: list[TokenIds] = []
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
-            valid = list(map(_valid, texts[start : start + _TEXTS_AT_ONCE]))
+            portion = list(map(valid, texts[start : start + _TEXTS_AT_ONCE]))
             with self._lock:
-                encoded = self.pretrained(valid, return_attention_mask=False, verbose=False)
+                encoded = self.pretrained(portion, return_attention_mask=False, verbose=False)
             sequences += map(tuple, encoded["input_ids"])
         return sequences
 
@@ -42,7 +42,7 @@ class Tokenizer:
     def offsets(self, text: str) -> list[tuple[int, int]]:
         """Where in `text` each token between BOS and EOS lies."""
         with self._lock:
-            encoded = self.pretrained(_valid(text), return_offsets_mapping=True, verbose=False)
+            encoded = self.pretrained(valid(text), return_offsets_mapping=True, verbose=False)
         if "offset_mapping" in encoded:
             return list(encoded["offset_mapping"][1:-1])
         # The few tokenizers written in Python keep none, so their tokens share the text evenly.
@@ -98,6 +98,6 @@ def window_spans(length: int, size: int) -> list[tuple[int, int]]:
     return [(n * step, min((n + 1) * step + overlap, length)) for n in range(count)]
 
 
-def _valid(text: str) -> str:
+def valid(text: str) -> str:
     """A lone surrogate, as left by a cut emoji, would make the tokenizer reject its whole batch."""
     return text.encode(errors="replace").decode()

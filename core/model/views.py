@@ -3,12 +3,16 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-POOLINGS = ("mean", "bos", "pooler")
+NATIVE = "native"
+"""A sentence-transformers model's own output: its prompt, pooling, dense layers and scaling."""
+POOLINGS = ("mean", "bos", "pooler", NATIVE)
+OUTPUTS = ("pooler", NATIVE)
+"""The poolings that give one view, above the last layer, and that only some models have."""
 POOLED_TICK = "pooled"
 
 
 class View(NamedTuple):
-    """A pooling at a layer. The pooled output carries the last layer's number."""
+    """A pooling at a layer. An output carries the last layer's number."""
 
     pooling: str
     layer: int
@@ -19,11 +23,12 @@ class View(NamedTuple):
     @property
     def tick(self) -> str:
         """Its place on a chart's layer axis."""
-        return POOLED_TICK if self.pooling == "pooler" else str(self.layer)
+        return {"pooler": POOLED_TICK, NATIVE: NATIVE}.get(self.pooling, str(self.layer))
 
     @property
     def title(self) -> str:
-        return "the pooled output" if self.pooling == "pooler" else f"layer {self.layer}"
+        outputs = {"pooler": "the pooled output", NATIVE: "the native output"}
+        return outputs.get(self.pooling, f"layer {self.layer}")
 
 
 def along(views: Iterable[View], pooling: str) -> list[View]:

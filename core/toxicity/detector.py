@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..arrays import Floats, finite
+from ..arrays import Floats
 from ..errors import BabelscopeError
 from ..model.folding import folded
 from ..model.names import SCORING_MODEL
@@ -261,7 +261,7 @@ class Detector:
         return [np.reshape([ratings[ids] for ids in group], (-1, outputs)) for group in groups]
 
     def _rate_passages(self, passages: list[TokenIds]) -> Floats:
-        logits = finite(self._model.logits(passages).float().cpu().numpy(), self.name)
+        logits = self._model.on_host(self._model.logits(passages), self.name)
         return self._readout.ratings(logits.astype(np.float64))
 
 

@@ -14,9 +14,8 @@ from torch import Tensor, nn
 from ..arrays import Floats
 from ..errors import BabelscopeError
 from ..model.adapter import HEAD_PREFIX, Adapter, Head
-from ..model.batching import Batcher
-from ..model.forward import PACKED_TYPES, final_bos
-from ..model.packing import pack
+from ..model.devices import Batcher
+from ..model.forward import PACKED_TYPES, final_bos, pack
 from ..model.tokens import TokenIds, windows
 
 _ALPHA = 32  # LoRA scales its update by alpha / rank, so one learning rate suits every rank

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from babelscope.core import BabelscopeError, Encoder, settings
-from babelscope.core.model import shelf
+from babelscope.core.model import model_cache
 from babelscope.core.model.names import EXPLORING_MODEL, NAMED_MODELS, NO_MODEL, SCORING_MODEL
 from babelscope.core.model.tokens import MIN_TOKENS
 from babelscope.core.model.views import POOLED_TICK, View
@@ -68,7 +68,7 @@ def load_encoders(*names: str | None) -> list[Encoder]:
             f"This server does not offer that model. Choose one of: {', '.join(offered)}."
         )
     for name in wanted:
-        if not shelf.is_loaded(name):
+        if not model_cache.is_loaded(name):
             jobs.required(f"model-{name}", name, partial(_load, name))
     encoders = [Encoder.load(name) for name in wanted]
     for name in wanted:

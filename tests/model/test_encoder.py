@@ -15,7 +15,6 @@ from hypothesis import strategies as st
 
 from babelscope.core import BabelscopeError, Encoder
 from babelscope.core.model import pooling
-from babelscope.core.model.devices import choose_device
 from babelscope.core.model.tokens import windows
 
 TEXTS = ["Hi", "On se voit demain devant la gare ?", "Привет, как дела", "", "a <pad> b", "Yo"]
@@ -147,19 +146,6 @@ def test_out_of_memory_shrinks_the_batch(make_model, cache, monkeypatch):
     room = 0
     with pytest.raises(BabelscopeError, match="BABELSCOPE_DEVICE=cpu"):
         Encoder.load(folder).embed(["new"])
-
-
-@pytest.mark.parametrize(
-    ("cuda", "mps", "expected"),
-    [(True, True, "cuda:0"), (False, True, "mps"), (False, False, "cpu")],
-)
-def test_the_best_device_is_chosen(monkeypatch, cuda, mps, expected):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
-    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
-    assert str(choose_device("auto")) == expected
-    with pytest.raises(BabelscopeError, match="no device 'cuda:7'"):
-        choose_device("cuda:7")
 
 
 def test_threads_share_an_encoder(tiny, cache):

@@ -1,18 +1,21 @@
 """The GPU's code. Its logic also runs on the CPU, so that it is tested where there is no GPU."""
 
+import threading
+
 import numpy as np
 import pandas as pd
 import pytest
 import torch
 
 from babelscope.core import BabelscopeError, Detector, Encoder
-from babelscope.core.model import loading, packing
+from babelscope.core.model import devices, forward, loading
 from babelscope.core.retrieval.arithmetic import OnDevice
 from babelscope.core.retrieval.compute import run_retrieval
 from babelscope.core.retrieval.corrections import CORRECTIONS
 from babelscope.core.retrieval.metrics import score
 from babelscope.core.retrieval.plan import RetrievalPlan
 from babelscope.core.retrieval.ranking import RightAnswers, rank
+from babelscope.core.runtime.jobs import TURNS
 
 TEXTS = ["Hi", "On se voit demain devant la gare ?", "Привет, как дела", "", "a <pad> b", "Yo"]
 NEEDS_CUDA = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
@@ -32,7 +35,7 @@ def as_on_a_gpu(device, tmp_path, monkeypatch):
         monkeypatch.setenv("BABELSCOPE_DEVICE", device)
         if device == "cpu":
             real = loading.choose_dtype
-            monkeypatch.setattr(packing, "PackedInRuns", packing.Packed)
+            monkeypatch.setattr(forward, "PackedInRuns", forward.Packed)
             monkeypatch.setattr(loading, "choose_dtype", lambda _, h: real(torch.device("cuda"), h))
 
     return switch
@@ -71,6 +74,76 @@ def test_half_precision_is_close_and_is_cached_apart(tiny, as_on_a_gpu, monkeypa
 def test_half_precision_is_refused_on_the_cpu(tiny):
     with pytest.raises(BabelscopeError, match="Half precision needs a GPU"):
         Encoder.load(tiny, half=True)
+
+
+def test_nan_in_half_precision_is_not_blamed_on_the_weights(make_model, as_on_a_gpu):
+    folder = make_model(edit=lambda model: model.encoder.layer[1].output.dense.bias[0].fill_(1e5))
+    as_on_a_gpu()
+    assert np.isfinite(Encoder.load(folder).embed(TEXTS)).all()
+    with pytest.raises(BabelscopeError, match="BABELSCOPE_HALF"):
+        Encoder.load(folder, half=True).embed(TEXTS)
+
+
+@pytest.fixture
+def cards(monkeypatch):
+    """Call it with how PyTorch sees this machine. Only the `usable` devices can multiply."""
+    real = torch.ones
+
+    def pretend(cuda, mps, usable):
+        def ones(*shape, device=None, **options):
+            if device not in (None, *usable):
+                raise RuntimeError("CUDA error: no kernel image is available")
+            return real(*shape, **options)
+
+        monkeypatch.setattr(torch, "ones", ones)
+        monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda > 0)
+        monkeypatch.setattr(torch.cuda, "device_count", lambda: cuda)
+        monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
+
+    monkeypatch.setenv("BABELSCOPE_DEVICE", "auto")
+    monkeypatch.setattr(devices, "_working", set())
+    devices._first_usable.cache_clear()
+    yield pretend
+    devices._first_usable.cache_clear()
+
+
+@pytest.mark.parametrize(
+    ("cuda", "mps", "usable", "expected"),
+    [
+        (1, True, ["cuda:0", "mps"], "cuda:0"),
+        (2, False, ["cuda:1"], "cuda:1"),
+        (0, True, ["mps"], "mps"),
+        (0, False, [], "cpu"),
+    ],
+)
+def test_the_best_device_that_works_is_chosen(cards, cuda, mps, usable, expected):
+    cards(cuda, mps, usable)
+    assert str(devices.choose_device()) == expected
+    with pytest.raises(BabelscopeError, match="no device 'cuda:7'"):
+        devices.choose_device("cuda:7")
+
+
+def test_a_card_that_pytorch_cannot_run_is_passed_over_with_one_note(cards, caplog):
+    cards(1, False, usable=[])
+    chosen = [devices.choose_device() for _ in range(2)]
+    assert chosen == [torch.device("cpu")] * 2
+    assert "GPU" in devices.describe_device(chosen[0])
+    [note] = caplog.messages
+    assert "no kernel image" in note
+    with pytest.raises(BabelscopeError, match="no kernel image"):
+        devices.choose_device("cuda")
+
+
+def test_weights_are_placed_in_a_turn_of_their_own(make_model, monkeypatch):
+    real, holders = loading._place, []
+
+    def place(*arguments, **options):
+        holders.append(TURNS._holder)
+        real(*arguments, **options)
+
+    monkeypatch.setattr(loading, "_place", place)
+    Encoder.load(make_model())
+    assert [holder.thread for holder in holders] == [threading.get_ident()]
 
 
 @pytest.mark.parametrize("corrections", [(), CORRECTIONS])

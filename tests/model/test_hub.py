@@ -19,14 +19,15 @@ from huggingface_hub.utils import _http
 from babelscope.core import BabelscopeError, Encoder
 from babelscope.core.model import hub as client
 from babelscope.core.model.adapter import Adapter, Card, Head
+from babelscope.core.model.names import NAMED_MODELS
 from babelscope.core.progress import silent
 
-REPOSITORY, COMMIT, WEIGHTS, LISTING = "org/tiny", "c" * 40, "model.safetensors", "tiny"
+REPOSITORY, COMMIT, WEIGHTS, CONFIG = "org/tiny", "c" * 40, "model.safetensors", "config.json"
 COMPARE = ("compare", "Hello", "Salut", "--model")
 
 
 class Hub(BaseHTTPRequestHandler):
-    """Its server has `files`, and `faults`: for each file, how its next requests go wrong."""
+    """It serves files and no listing. `faults` says how each file's next requests go wrong."""
 
     def do_HEAD(self):
         self.answer(with_body=False)
@@ -36,16 +37,26 @@ class Hub(BaseHTTPRequestHandler):
 
     def answer(self, with_body):
         hub, path = self.server, urlsplit(self.path).path
-        name = path.rpartition("/")[2]
-        listing = {"id": REPOSITORY, "siblings": [{"rfilename": each} for each in hub.files]}
-        content = {LISTING: json.dumps(listing).encode(), **hub.files}.get(name)
-        if content is None or REPOSITORY not in path:
+        revision, _, name = path.partition(f"/{REPOSITORY}/resolve/")[2].partition("/")
+        commit = hub.latest if revision == "main" else revision
+        token = self.headers.get("Authorization", "").removeprefix("Bearer ")
+        if token not in ("", "current") or (hub.gated and not token):
+            self.send_response(401)
+            if hub.gated:
+                self.send_header("X-Error-Code", "GatedRepo")
+            return self.end_headers()
+        files = hub.files if revision == "main" else hub.commits.get(commit, {})
+        if (content := files.get(name)) is None:
             return self.send_error(404)
-        fault = next(hub.faults.get(name, iter(())), None) if with_body else None
+        faults = hub.faults.get(name if with_body else f"HEAD {name}", iter(()))
+        if (fault := next(faults, None)) == "silent":
+            return hub.closing.wait(60)
         if isinstance(fault, int):
             return self.send_error(fault)
         self.send_response(200)
-        self.send_header("X-Repo-Commit", COMMIT)
+        self.send_header("X-Repo-Commit", commit)
+        self.send_header("X-Xet-Hash", "a" * 64)
+        self.send_header("X-Xet-Refresh-Route", f"{constants.ENDPOINT}/no-xet-here")
         hashed = hashlib.new("sha256" if name.endswith("safetensors") else "sha1", content)
         self.send_header("ETag", f'"{hashed.hexdigest()}"')
         self.send_header("Content-Length", str(len(content)))
@@ -79,11 +90,13 @@ def hub(tiny, cache, tmp_path, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", False)
     for module in (file_download, _http):  # the pauses between its retries
         monkeypatch.setattr(module, "time", SimpleNamespace(**vars(time) | {"sleep": bool}))
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.files = {path.name: path.read_bytes() for path in Path(tiny).iterdir()}
         server.faults, server.fetched, server.closing = {}, [], threading.Event()
+        server.latest, server.commits, server.gated = COMMIT, {}, False
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         point_at(monkeypatch, server.server_port)
         yield server
@@ -131,16 +144,17 @@ def damage(name):
 
 
 def test_a_first_download_reports_progress_and_takes_only_what_it_needs(hub):
+    hub.files["bpe.codes"] = b"t h 9"
     needed, reports = list(hub.files), []
     hub.files |= dict.fromkeys(["pytorch_model.bin", "modeling.py", "onnx/model.onnx"], b"")
     Encoder.load(REPOSITORY, progress=lambda *report: reports.append(report))
-    assert sorted(hub.fetched) == sorted([LISTING, *needed])
+    assert sorted(hub.fetched) == sorted(needed)
     assert (len(hub.files[WEIGHTS]),) * 2 in [report[1:] for report in reports]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the process's memory map")
 def test_a_detector_and_its_base_share_their_common_weights(hub, tmp_path):
-    head = {f"head.{name}": weights for name, weights in Head(32).state_dict().items()}
+    head = {f"head.{name}": weights for name, weights in Head(32, 1).state_dict().items()}
     Adapter(Card(REPOSITORY, None, 1, 1, 64, 0.5, {}), head).write(tmp_path / "detector")
     models = [Encoder.load(name)._model for name in (tmp_path / "detector", REPOSITORY)]
     file = str((client.model_folder(REPOSITORY, silent) / WEIGHTS).resolve())
@@ -167,9 +181,10 @@ def test_an_unreachable_hub_without_the_model(go_offline, refusal, model):
 @pytest.mark.parametrize(
     ("name", "fault", "cause"),
     [
-        (LISTING, "stalls", "the connection stalled"),
-        (LISTING, 503, "the hub answered 503"),
-        (LISTING, "garbled", "Could not download org/tiny"),
+        (f"HEAD {CONFIG}", "silent", "the connection stalled"),
+        (f"HEAD {CONFIG}", 503, "the hub answered 503"),
+        ("HEAD tokenizer.json", 503, "the hub answered 503"),
+        (CONFIG, "garbled", "config.json arrives damaged"),
         (WEIGHTS, "stalls", "the connection stalled"),
         (WEIGHTS, "cut", "the connection broke off"),
         (WEIGHTS, "garbled", "model.safetensors arrives damaged"),
@@ -182,8 +197,8 @@ def test_a_failed_download_is_named_and_the_next_one_works(
 ):
     hub.faults[name] = always(fault)
     with monkeypatch.context() as patch:
-        if fault == "stalls":
-            limit = "HF_HUB_ETAG_TIMEOUT" if name == LISTING else "HF_HUB_DOWNLOAD_TIMEOUT"
+        if fault in ("silent", "stalls"):
+            limit = "HF_HUB_ETAG_TIMEOUT" if fault == "silent" else "HF_HUB_DOWNLOAD_TIMEOUT"
             patch.setattr(constants, limit, 0.3)
         assert cause in refusal()
     hub.faults.clear()
@@ -239,10 +254,79 @@ def test_a_damaged_file_is_fetched_again(hub, gives_the_right_vectors, name):
     assert hub.fetched.count(name) == 2
 
 
-def test_damaged_weights_are_never_used(go_offline, refusal):
+@pytest.mark.parametrize("symlinks", [True, False])
+def test_damaged_weights_are_never_used(go_offline, refusal, monkeypatch, symlinks):
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_SYMLINKS", not symlinks)
+    assert (client.model_folder(REPOSITORY, silent) / WEIGHTS).is_symlink() == symlinks
     damage(WEIGHTS)
     go_offline()
     assert "is damaged, and could not be downloaded again" in refusal()
+
+
+def test_cancel_stops_a_download_that_xet_could_have_made(hub, tmp_path, monkeypatch):
+    monkeypatch.setattr(constants, "DOWNLOAD_CHUNK_SIZE", 10_000)
+    size = len(hub.files[WEIGHTS])
+
+    def cancel_midway(stage, done, total):
+        if total == size and 0 < done < size:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        client.model_folder(REPOSITORY, cancel_midway)
+    assert not list(tmp_path.rglob(WEIGHTS))
+    assert not constants.HF_HUB_DISABLE_XET
+
+
+def test_a_stale_token_stops_only_a_model_that_needs_one(hub, refusal, monkeypatch):
+    hub.gated = True
+    assert "is gated" in refusal()
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", False)
+    monkeypatch.setenv("HF_TOKEN", "stale")
+    assert "refused your token" in refusal()
+    hub.gated = False
+    assert (client.model_folder(REPOSITORY, silent) / WEIGHTS).exists()
+
+
+def test_a_gated_model_downloads_with_a_current_token(hub, gives_the_right_vectors, monkeypatch):
+    hub.gated = True
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", False)
+    monkeypatch.setenv("HF_TOKEN", "current")
+    assert gives_the_right_vectors()
+
+
+@pytest.mark.parametrize("moved_on", [False, True])
+def test_a_detector_stands_on_the_commit_that_it_was_trained_on(
+    hub, go_offline, tiny, make_model, tmp_path, moved_on
+):
+    if moved_on:  # otherwise this hub serves nothing but `main`
+        hub.commits[COMMIT], hub.latest = hub.files, "d" * 40
+        hub.files = {path.name: path.read_bytes() for path in Path(make_model(seed=9)).iterdir()}
+        client.model_folder(REPOSITORY, silent)
+    head = {f"head.{name}": weights for name, weights in Head(32, 1).state_dict().items()}
+    card = Card(REPOSITORY, None, 1, 1, 64, 0.5, {}, base_revision=COMMIT)
+    for name in ("online", "offline"):
+        Adapter(card, head).write(tmp_path / name)
+        found = Encoder.load(tmp_path / name).token_states("Hello").states
+        np.testing.assert_allclose(
+            found, Encoder.load(tiny).token_states("Hello").states, atol=1e-6
+        )
+        go_offline()
+
+
+@pytest.mark.parametrize("downloaded_before", [False, True])
+def test_a_models_own_pipeline_is_fetched_too(hub, tiny, monkeypatch, downloaded_before):
+    if downloaded_before:  # by another program, which took only what transformers reads
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", True)
+        for name in hub.files:
+            file_download.hf_hub_download(REPOSITORY, name)
+    steps = [("", "Transformer"), ("1_Pooling", "Pooling"), ("2_Normalize", "Normalize")]
+    modules = [{"path": p, "type": f"sentence_transformers.models.{kind}"} for p, kind in steps]
+    hub.files["modules.json"] = json.dumps(modules).encode()
+    hub.files["1_Pooling/config.json"] = b'{"pooling_mode_cls_token": true}'
+    [[native]] = Encoder.load(REPOSITORY).embed(["Hello"], "native")
+    bos = Encoder.load(tiny).embed(["Hello"], "bos")[0, -1]
+    np.testing.assert_allclose(native, bos / np.linalg.norm(bos), atol=1e-6)
+    assert hub.fetched.count(WEIGHTS) == 1
 
 
 def test_no_room_for_a_model(hub, public_folder, unwritable, monkeypatch):
@@ -255,7 +339,7 @@ def test_no_room_for_a_model(hub, public_folder, unwritable, monkeypatch):
 @pytest.mark.parametrize("name", ["xlmr", "org/tyni", "./no/such/folder", "two words", "x" * 300])
 def test_a_wrong_name_lists_the_right_ones(hub, refusal, name):
     assert "Check the spelling" in (line := refusal(name))
-    assert line.endswith("detector, xlm-r, mbert, minilm.")
+    assert all(name in line for name in NAMED_MODELS)
 
 
 @pytest.mark.parametrize("kind", ["gpt2", "t5", "vit"])

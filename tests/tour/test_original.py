@@ -7,7 +7,7 @@ import pytest
 
 from babelscope.core import BabelscopeError
 from babelscope.core.errors import on_shared_server
-from babelscope.core.model import hub, loading, shelf
+from babelscope.core.model import hub, loading, model_cache
 from babelscope.core.progress import silent
 from babelscope.core.tour import Subject, kept, measured, subject
 from babelscope.core.tour.fine_tuning import STEP
@@ -19,7 +19,7 @@ def told(model):
 
 def test_a_visitor_never_sees_the_path_of_a_folder_base(tuned, tiny, monkeypatch):
     monkeypatch.setenv("BABELSCOPE_MODELS", f"house={tuned.model}")
-    monkeypatch.setattr(shelf, "take", lambda _: None)
+    monkeypatch.setattr(model_cache, "take", lambda _: None)
     house, stages, read = Subject.of("house"), [], loading._read
     STEP.measure(house, lambda stage, *_: stages.append(stage))
     assert "Loading house" in stages

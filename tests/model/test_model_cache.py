@@ -5,7 +5,7 @@ import weakref
 import pytest
 
 from babelscope.core import BabelscopeError, Encoder
-from babelscope.core.model import loading, shelf
+from babelscope.core.model import loading, model_cache
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def test_the_model_used_longest_ago_leaves_memory(three):
     weights = weakref.ref(next(Encoder.load(second)._model.backbone.parameters()))
     for name in (first, third):
         Encoder.load(name).embed(["Hello"])
-    assert [shelf.is_loaded(name) for name in three] == [True, False, True]
+    assert [model_cache.is_loaded(name) for name in three] == [True, False, True]
     assert weights() is None
 
 
@@ -33,7 +33,7 @@ def test_a_model_in_use_outlives_the_cap_and_is_not_read_twice(three, monkeypatc
 
 def test_a_model_whose_files_changed_counts_as_not_loaded(make_model, tmp_path):
     Encoder.load(make_model(folder=tmp_path))
-    assert not shelf.is_loaded(make_model(folder=tmp_path, seed=1))
+    assert not model_cache.is_loaded(make_model(folder=tmp_path, seed=1))
 
 
 def test_a_cap_too_low_for_a_page_is_refused(tiny, monkeypatch):

@@ -13,7 +13,7 @@ from .names import location_of
 if TYPE_CHECKING:
     from .loading import LoadedModel
 
-Stamp = frozenset[tuple[str, int, int, int]]
+Stamp = frozenset[tuple[Path, tuple[int, ...]]]
 
 
 class Edition(NamedTuple):
@@ -31,8 +31,10 @@ class Edition(NamedTuple):
 
 def stamp_of(folder: Path) -> Stamp:
     """Changes whenever one of its files is written to."""
-    files = {path.name: path.stat() for path in folder.iterdir() if path.is_file()}
-    return frozenset((name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in files.items())
+    from . import hub  # slow to import, and needed only once a model is loaded
+
+    files = {*filter(Path.is_file, folder.iterdir()), *hub.pipeline_files(folder)}
+    return frozenset((path, hub.stamp(path)) for path in files)
 
 
 _kept: OrderedDict[Edition, "LoadedModel"] = OrderedDict()
