@@ -11,7 +11,8 @@ TERMS = {
     "pooled": "one more step above the last layer, which only some models have",
     "fine-tuning": "training a finished model a little further, for one job",
     "XLM-R": "a model that learnt 100 languages by filling gaps in web text",
-    "detector": "XLM-R, fine-tuned to recognise rude messages",
+    "detector": "XLM-R, first trained on translations and then to recognise rude messages",
+    "tuned XLM-R": "XLM-R, trained only to recognise rude messages, as the article's model was",
     # Comparing
     "cosine": "how alike two vectors are, up to 1 for the same direction",
     "centred": "with what all sentences share subtracted, so that differences show",
@@ -55,7 +56,7 @@ def title(term: str) -> str:
     """As it opens a line."""
     if term in ("bos", "csls"):
         return term.upper()
-    return term.capitalize() if term.islower() and term[0].isalpha() else term
+    return term if term == "t-SNE" else term[0].upper() + term[1:]
 
 
 def explain(*terms: str, between: str = " ") -> str:

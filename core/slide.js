@@ -3,10 +3,13 @@
 // In the points of a slide, so a size here is the size that the audience sees.
 const SLIDE = { width: 960, height: 540, margin: 36, leastType: 14 };
 const PIXELS_A_POINT = 4;
+const MOST_SHRINK = 3;
+const LEGEND_BELOW = { orientation: "h", x: 0, xanchor: "left", y: 0, yanchor: "bottom", yref: "container" };
 // A web font would be measured, and then be missing from the image.
 const FAMILY = '"Helvetica Neue", Helvetica, Arial, sans-serif';
 
-// `about` has the `title`, a `subtitle`, and how `tall` the chart was meant to be in any window.
+// `about` has the `title`, a `subtitle`, a `footnote` with the model and the settings, and how
+// `tall` the chart was meant to be in any window.
 async function downloadSlide(plot, about) {
   const canvas = await drawSlide(plot, about);
   const link = document.createElement("a");
@@ -21,7 +24,7 @@ function slideName(title) {
   return `${["babelscope", ...words.slice(0, 12)].join("-")}.png`;
 }
 
-async function drawSlide(plot, { title, subtitle, tall }) {
+async function drawSlide(plot, { title, subtitle, footnote, tall }) {
   const { width, height, margin } = SLIDE;
   const canvas = document.createElement("canvas");
   Object.assign(canvas, { width: width * PIXELS_A_POINT, height: height * PIXELS_A_POINT });
@@ -42,22 +45,47 @@ async function drawSlide(plot, { title, subtitle, tall }) {
     top += margin / 5;
   }
 
+  pen.font = `12px ${FAMILY}`;
+  let bottom = height - margin / 2;
+  for (const line of wrapped(pen, footnote, width - 4 * margin).reverse()) {
+    pen.fillText(line, margin, bottom, width - 4 * margin);
+    bottom -= 15;
+  }
+
   // A strip is not stretched over the whole slide, and a long chart shrinks before its rows touch.
-  const room = { width: width - 2 * margin, height: height - top - margin };
-  const drawn = Math.min(room.height, 1.6 * tall);
-  const shrink = Math.max(1, (0.8 * tall) / room.height);
-  const picture = new Image();
-  picture.src = await Plotly.toImage(forSlide(plot, ink), {
-    width: room.width * shrink,
-    height: drawn * shrink,
-    scale: PIXELS_A_POINT / shrink,
-  });
-  await picture.decode();
-  pen.drawImage(picture, margin, top + (room.height - drawn) / 2, room.width, drawn);
+  const room = { width: width - 2 * margin, height: bottom - top - margin / 5 };
+  const size = { width: room.width, height: Math.min(room.height, 1.6 * tall) };
+  const picture = await pictureOf(forSlide(plot, ink), size, Math.max(1, (0.8 * tall) / room.height));
+  pen.drawImage(picture, margin, top + (room.height - size.height) / 2, size.width, size.height);
 
   Object.assign(pen, { font: `11px ${FAMILY}`, textAlign: "right", globalAlpha: 0.55 });
   pen.fillText("Babelscope", width - margin, height - margin / 2);
   return canvas;
+}
+
+// A picture cannot scroll, so a long legend moves under the chart, and then all of it shrinks.
+async function pictureOf(figure, { width, height }, shrink) {
+  const draft = document.body.appendChild(document.createElement("div"));
+  draft.style.cssText = "position: fixed; visibility: hidden";
+  const size = () => ({ width: width * shrink, height: height * shrink });
+  const scrolls = () => draft.querySelector(".legend .scrollbar")?.getAttribute("height") > 0;
+  try {
+    await Plotly.newPlot(draft, figure.data, { ...figure.layout, ...size() });
+    const legend = { ...figure.layout.legend, ...LEGEND_BELOW, maxheight: 0.4 };
+    if (scrolls()) await Plotly.relayout(draft, { legend });
+    while (scrolls() && shrink < MOST_SHRINK) {
+      shrink *= 1.15;
+      await Plotly.relayout(draft, size());
+    }
+    const fitted = { ...figure, layout: draft.layout };
+    const picture = new Image();
+    picture.src = await Plotly.toImage(fitted, { ...size(), scale: PIXELS_A_POINT / shrink });
+    await picture.decode();
+    return picture;
+  } finally {
+    Plotly.purge(draft);
+    draft.remove();
+  }
 }
 
 // A copy of a figure with its zoom, camera and hidden lines, but without its controls.

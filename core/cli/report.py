@@ -6,13 +6,18 @@ from typing import Annotated
 from typer import Option
 
 from ..errors import BabelscopeError
-from ..model.names import SCORING_MODEL
 from . import options
 from .console import say, showing_progress
 
 
 def report(
-    model: options.Model = SCORING_MODEL,
+    model: Annotated[
+        str | None,
+        Option(
+            help="One model for every finding: a short name, a Hugging Face id or a folder. "
+            "Default: detector for scores, and xlm-r-toxic for layers."
+        ),
+    ] = None,
     toxic_label: options.ToxicLabel = None,
     device: options.Device = None,
     output: Annotated[
@@ -22,10 +27,10 @@ def report(
 ) -> None:
     """Write the tour's findings as one HTML file, which opens offline and prints."""
     from ..tables import check_writable, write_file
-    from ..tour import Subject, findings
-    from ..tour.report import report_name, report_page
+    from ..tour import Models, findings, report_name, report_page
 
-    output = output or Path(report_name(model))
+    models = Models.of(model, toxic_label, device)
+    output = output or Path(report_name(models))
     if output.suffix.lower() not in (".html", ".htm"):
         raise BabelscopeError(
             f"The report is an HTML file, so it cannot be {output}. End the name in .html; "
@@ -33,7 +38,6 @@ def report(
         )
     check_writable(output)
     with showing_progress() as progress:
-        subject = Subject.of(model, toxic_label=toxic_label, device=device, progress=progress)
-        found = findings(subject, progress)
-    write_file(report_page(subject, found).encode(), output)
+        found = findings(models, progress)
+    write_file(report_page(models, found).encode(), output)
     say(*(finding.headline for finding in found.values()), f"Wrote {output}.")

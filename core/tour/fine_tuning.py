@@ -9,14 +9,12 @@ from ..geometry import centred, unit
 from ..maps.neighbours import NEIGHBOURS, Space, agreement_in_vectors
 from ..model import hub
 from ..model.encoder import Encoder
-from ..model.names import NO_MODEL
+from ..model.names import NO_MODEL, title_of
 from ..progress import Progress
 from ..wording import per_hundred
-from . import failures, meaning, sample
-from . import layer_charts as charts
-from .finding import STOPGAP, Finding, Step, Tables, Trial
+from . import charts, sample, scoring
+from .finding import STOPGAP, Choices, Finding, Step, Tables, by_change, change, opening
 from .subject import Subject, offered_name
-from .wording import by_change, change, opening
 
 _POOLINGS = ("mean", "bos")
 _MESSAGES_EACH = 80  # rude, and harmless
@@ -27,7 +25,7 @@ _COPY = "copy"  # among the tables, it marks a model that has the original's wei
 
 @functools.cache
 def _messages() -> pd.DataFrame:
-    return failures.suite().groupby("label").sample(_MESSAGES_EACH, random_state=sample.PLAN.seed)
+    return scoring.suite().groupby("label").sample(_MESSAGES_EACH, random_state=sample.PLAN.seed)
 
 
 def texts() -> list[str]:
@@ -59,9 +57,9 @@ def measure(subject: Subject, progress: Progress) -> Tables:
     return {"skills": pd.concat([before, after], ignore_index=True)}
 
 
-def tell(subject: Subject, tables: Tables) -> Finding:
+def tell(subject: Subject, tables: Tables, pooling: str = sample.PLAN.pooling) -> Finding:
     skills, name = tables["skills"], opening(subject.phrase)
-    *earlier, after = _last_layers(tables, sample.PLAN.pooling)
+    *earlier, after = _last_layers(skills, pooling)
     chance = f"(chance: {after['rudeness_by_chance']:.0%})"
     if earlier:
         [before] = earlier
@@ -74,7 +72,6 @@ def tell(subject: Subject, tables: Tables) -> Finding:
             f"translations found {change(before['meaning'], after['meaning'])}."
         )
     else:
-        skills = skills.drop(columns="stage")
         headline = f"Babelscope has no untuned original of {subject.phrase}"
         if subject.is_original or _COPY in tables:
             headline = "This is the model before any fine-tuning"
@@ -86,30 +83,22 @@ def tell(subject: Subject, tables: Tables) -> Finding:
             f"{chance}. A translation is found {per_hundred(after['meaning'])} times in 100; "
             f"guessing gets {per_hundred(after['meaning_by_chance'])}."
         )
+    settings = [sample.pooling_phrase(pooling)]
     beside = offered_name(subject.original) if earlier and subject.original else None
+    if earlier:
+        settings.insert(0, f"beside {title_of(beside) if beside else 'its original'}")
     return Finding(
+        subject,
         headline,
         caption,
-        read_from(tables, sample.PLAN.pooling).figure,
-        skills,
-        f"Rudeness: the {NEIGHBOURS} nearest among {len(_messages())} model-written and "
+        charts.skills_by_layer(skills[skills["pooling"] == pooling]),
+        skills if earlier else skills.drop(columns="stage"),
+        settings=tuple(settings),
+        method=f"Rudeness: the {NEIGHBOURS} nearest among {len(_messages())} model-written and "
         f"model-labelled messages, half of them rude. Meaning: the translation among "
         f"{sample.PLAN.samples} sentences.",
-        (*sample.CREDITS, *failures.CREDITS),
-        meaning.LINK | {"versus": beside or NO_MODEL},
-    )
-
-
-def read_from(tables: Tables, pooling: str) -> Trial:
-    skills = tables["skills"]
-    *earlier, after = _last_layers(tables, pooling)
-    rudeness, found = (
-        change(earlier[0][skill], after[skill]) if earlier else f"is at {after[skill]:.0%}"
-        for skill in ("rudeness", "meaning")
-    )
-    return Trial(
-        charts.skills_by_layer(skills[skills["pooling"] == pooling]),
-        f"In the last layer, rudeness {rudeness}, and meaning {found}.",
+        credits=(*sample.CREDITS, *scoring.SUITE_CREDITS),
+        link=sample.RETRIEVAL_LINK | {"versus": beside or NO_MODEL},
     )
 
 
@@ -123,9 +112,8 @@ def _headline(before: dict[str, float], after: dict[str, float]) -> str:
     )
 
 
-def _last_layers(tables: Tables, pooling: str) -> list[dict[str, float]]:
+def _last_layers(skills: pd.DataFrame, pooling: str) -> list[dict[str, float]]:
     """Before, if there is one, and after."""
-    skills = tables["skills"]
     last = skills[(skills["pooling"] == pooling) & (skills["layer"] == skills["layer"].max())]
     return [row.to_dict() for _, row in last.iterrows()]
 
@@ -144,7 +132,7 @@ def _skills(encoder: Encoder, progress: Progress) -> pd.DataFrame:
     languages = messages["language"].tolist()
     for pooling in _POOLINGS:
         vectors = sample.by_layer(encoder, texts(), progress, pooling)
-        found = meaning.retrieval_by_layer(vectors[:, :count])
+        found = sample.retrieval_by_layer(vectors[:, :count])
         spaces = (Space.of(layer, languages, remove_language=False) for layer in vectors[:, count:])
         alike = [agreement_in_vectors(space.points, messages["label"]) for space in spaces]
         parts.append(
@@ -159,7 +147,7 @@ def _skills(encoder: Encoder, progress: Progress) -> pd.DataFrame:
     return pd.concat(parts, ignore_index=True)
 
 
-STEP = Step(
+FINE_TUNING = Step(
     "fine-tuning",
     "Fine-tuning",
     "What did fine-tuning change?",
@@ -168,4 +156,5 @@ STEP = Step(
     texts,
     measure,
     tell,
+    choices=lambda _: Choices(_POOLINGS, sample.PLAN.pooling),
 )

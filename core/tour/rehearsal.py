@@ -1,31 +1,89 @@
-"""Preparing the whole story in the background, starting with the step that somebody waits for."""
+"""Measuring the steps: each one once, kept on disk, and first the one that somebody waits for."""
 
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
+import pandas as pd
+
+from .. import settings
 from ..errors import BabelscopeError, unexpected
-from ..progress import Progress
-from . import STEPS, kept, language, measured, one_detector
-from .finding import Step, Tables
-from .subject import Subject
+from ..progress import Progress, part_of, silent
+from ..runtime.cache import Store
+from .finding import STOPGAP, Finding, Step, Tables
+from .fine_tuning import FINE_TUNING
+from .language import ISLANDS, REMOVAL
+from .meaning import LAYERS, TRANSLATIONS
+from .sample import SETTINGS
+from .scoring import MISTAKES, ONE_DETECTOR
+from .subject import Models, Subject
 
+STEPS = (ONE_DETECTOR, TRANSLATIONS, LAYERS, ISLANDS, REMOVAL, FINE_TUNING, MISTAKES)
+_STORE = Store("findings", version=2, capped=False)
 _DISGUISED = "g00d m0rning"  # reading it needs the lexicon, which takes a moment to build
+
+
+class Measured(NamedTuple):
+    subject: Subject
+    tables: Tables
+
+    @property
+    def is_chartable(self) -> bool:
+        """False where the step is about scores, and the model gives none."""
+        return "labels" not in self.tables
 
 
 class _Overtaken(BaseException):
     """Not an Exception, so that no library's error handling swallows it."""
 
 
-class Rehearsal:
-    """One thread runs it. Others may read it meanwhile, and set `wanted`."""
+def findings(models: Models, progress: Progress = silent) -> dict[Step, Finding]:
+    """Every step in order. Those that were measured before load no model."""
+    found = {}
+    for done, step in enumerate(STEPS):
+        subject = models.subject(step.scores, progress)
+        stage = part_of(progress, "Measuring the findings", done, len(STEPS))
+        found[step] = step.tell(subject, measured(step, subject, stage))
+    return found
 
-    def __init__(self, subject: Subject) -> None:
-        self.subject = subject
+
+def measured(step: Step, subject: Subject, progress: Progress = silent) -> Tables:
+    if (tables := kept(step, subject)) is None:
+        tables = step.measure(subject, progress)
+        if STOPGAP not in tables:
+            columns = {name: table.to_dict("list") for name, table in tables.items()}
+            _STORE.put(_inputs(step, subject), columns)
+    return tables
+
+
+def kept(step: Step, subject: Subject) -> Tables | None:
+    if (tables := _STORE.get(_inputs(step, subject))) is None:
+        return None
+    return {name: pd.DataFrame(columns) for name, columns in tables.items()}
+
+
+def _inputs(step: Step, subject: Subject) -> object:
+    model = subject.content, subject.original, subject.is_original, subject.toxic_label
+    return step.slug, model, step.texts(), SETTINGS, settings.half_precision()
+
+
+class Rehearsal:
+    """One thread runs it. Others may read it meanwhile, and set `wanted`.
+
+    A model is downloaded only when a step needs it, so the first answer waits for one.
+    """
+
+    def __init__(self, models: Models) -> None:
+        self.models = models
         self.wanted = STEPS[0]
         self.failed: dict[Step, str] = {}
-        self.ready: dict[Step, Tables] = {
-            step: tables for step in STEPS if (tables := kept(step, subject)) is not None
-        }
+        self.ready: dict[Step, Measured] = {}
+        self._subjects = self._at_hand()
+        for step in STEPS:
+            if (subject := self._subjects[step.scores]) and (
+                tables := kept(step, subject)
+            ) is not None:
+                self.ready[step] = Measured(subject, tables)
 
     @property
     def pending(self) -> list[Step]:
@@ -34,12 +92,24 @@ class Rehearsal:
         order = STEPS[start:] + STEPS[:start]
         return [step for step in order if step not in self.ready and step not in self.failed]
 
+    def is_outdated(self) -> bool:
+        """Whether a model's files have changed since, as when a folder is trained into again."""
+        now = self._at_hand()
+        return any(
+            subject and now[scores] and now[scores] != subject
+            for scores, subject in self._subjects.items()
+        )
+
+    def findings(self) -> dict[Step, Finding]:
+        """Once every step is ready."""
+        return {step: step.tell(*self.ready[step]) for step in STEPS}
+
     def run(self, progress: Progress) -> Iterator[Step]:
         """Yields each step once it is ready, or has failed. One failure stops no other step."""
         while pending := self.pending:
             step = pending[0]
             try:
-                self.ready[step] = measured(step, self.subject, self._giving_way(step, progress))
+                self.ready[step] = self._measure(step, progress)
             except _Overtaken:  # the vectors that it got to stay in the cache
                 continue
             except BabelscopeError as error:
@@ -51,20 +121,32 @@ class Rehearsal:
             yield step
         self._warm_up(progress)
 
-    def _giving_way(self, step: Step, progress: Progress) -> Progress:
-        def report(stage: str, done: float, total: float) -> None:
+    def _at_hand(self) -> dict[bool, Subject | None]:
+        return {scores: self.models.at_hand(scores) for scores in (True, False)}
+
+    def _measure(self, step: Step, progress: Progress) -> Measured:
+        def giving_way(stage: str, done: float, total: float) -> None:
             progress(stage, done, total)
             if self.wanted != step and self.wanted in self.pending:
                 raise _Overtaken
 
-        return report
+        def shares_model(other: Step) -> bool:
+            return self.models.name(other.scores) == self.models.name(step.scores)
+
+        def downloading(stage: str, done: float, total: float) -> None:
+            (progress if shares_model(self.wanted) else giving_way)(stage, done, total)
+
+        try:
+            subject = self.models.subject(step.scores, downloading)
+        except BabelscopeError as error:  # its other steps would only wait for the same answer
+            self.failed |= {each: str(error) for each in self.pending if shares_model(each)}
+            raise
+        self._subjects[step.scores] = subject
+        return Measured(subject, measured(step, subject, giving_way))
 
     def _warm_up(self, progress: Progress) -> None:
         """So that the audience's first sentence is answered as quickly as its second."""
-        attempts = {
-            one_detector.STEP: one_detector.with_message,
-            language.STEP: language.with_sentence,
-        }
-        for step in filter(self.ready.__contains__, attempts):
-            with suppress(BabelscopeError):  # whoever tries it in earnest will be told
-                attempts[step](self.subject, self.ready[step], _DISGUISED, progress)
+        for step, (subject, tables) in self.ready.items():
+            if step.with_text:
+                with suppress(BabelscopeError):  # whoever tries it in earnest will be told
+                    step.with_text(subject, tables, _DISGUISED, progress)

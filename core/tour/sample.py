@@ -1,8 +1,9 @@
-"""The sentences that the steps share, so that a model reads each of them once."""
+"""The sentences that the steps share, so that a model reads each once, and their retrieval."""
 
 import functools
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from ..arrays import Vectors
@@ -10,12 +11,21 @@ from ..corpora.catalog import CORPORA
 from ..languages import ARTICLE_LANGUAGES, language_name
 from ..maps.sampling import MapPlan, sample_sentences
 from ..model.encoder import Encoder
+from ..model.names import NO_MODEL
 from ..progress import Progress, silent
+from ..retrieval.metrics import misses, score
+from ..retrieval.ranking import RightAnswers, rank
+from ..statistics import wilson_interval
 
 # The usual perplexity would blur groups as small as one sentence and its translations.
 PLAN = MapPlan(corpus=CORPORA["starter"], languages=ARTICLE_LANGUAGES, samples=60, perplexity=15)
 CREDITS = (PLAN.corpus.notice,)
 DESCRIPTION = f"{PLAN.samples} model-written sentences in each of {len(PLAN.languages)} languages"
+RETRIEVAL_LINK = {
+    "samples": str(PLAN.samples),
+    "negatives": str(PLAN.samples - 1),
+    "versus": NO_MODEL,
+}
 SETTINGS = {
     "Corpus": PLAN.corpus.title,
     "Languages": ", ".join(map(language_name, PLAN.languages)),
@@ -40,10 +50,10 @@ def english() -> list[str]:
     return texts()[: PLAN.samples]
 
 
-def typical(results: "pd.Series[int]") -> int:
+def typical(results: "pd.Series[int]") -> str:
     """The shortest English sentence with the median result, so that no example flatters."""
     middling = results.index[results == results.quantile(0.5, interpolation="lower")]
-    return int(min(middling, key=lambda row: len(english()[row])))
+    return min((english()[row] for row in middling), key=len)
 
 
 def by_layer(
@@ -52,3 +62,33 @@ def by_layer(
     """[layer, text, dimension]."""
     vectors = encoder.embed_views(texts, encoder.views([pooling]), progress=progress)
     return vectors.transpose(1, 0, 2)
+
+
+def pooling_phrase(pooling: str = PLAN.pooling) -> str:
+    return f"{'BOS' if pooling == 'bos' else pooling} pooling"
+
+
+def retrieval_by_layer(vectors: Vectors) -> pd.DataFrame:
+    """How often English finds its translation, and each layer's shortest miss, in English."""
+    every, asked, count, rows = texts(), english(), PLAN.samples, []
+    sides = [slice(start, start + count) for start in range(count, len(every), count)]
+    answers = [RightAnswers(asked, every[side]) for side in sides]
+    for layer, points in enumerate(vectors):
+        rankings = [
+            rank(points[:count], points[side], right)
+            for side, right in zip(sides, answers, strict=True)
+        ]
+        scores = [score(ranking, None) for ranking in rankings]
+        accuracy, chance = np.mean([(each.accuracy, each.chance) for each in scores], axis=0)
+        missed = pd.concat([misses(ranking, asked, asked) for ranking in rankings])
+        pairs = zip(missed["query"], missed["winner"], strict=True)
+        mix_up = min(pairs, key=lambda pair: len("".join(pair)), default=("", ""))
+        # The languages share their English sentences, so they do not narrow the interval.
+        interval = wilson_interval(accuracy, count)
+        rows.append((layer, accuracy, *interval, chance, *mix_up))
+    columns = ["layer", "accuracy", "low", "high", "chance", "asked", "picked"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def best_layer(layers: pd.DataFrame) -> int:
+    return int(layers["accuracy"].argmax())

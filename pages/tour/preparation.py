@@ -1,39 +1,41 @@
-"""The tour's background work. A step that is on disk shows at once, and loads no model first."""
+"""The tour's background work, and its report. A step that is on disk shows at once."""
 
 import streamlit as st
 
-from babelscope.core.errors import BabelscopeError
+from babelscope.core import BabelscopeError
 from babelscope.core.runtime.jobs import Job
-from babelscope.core.tour import STEPS, Step, Subject
-from babelscope.core.tour.finding import Tables
-from babelscope.core.tour.rehearsal import Rehearsal
+from babelscope.core.tour import (
+    STEPS,
+    Measured,
+    Models,
+    Rehearsal,
+    Step,
+    findings,
+    report_name,
+    report_page,
+)
 from babelscope.pages.tour import frame
 from babelscope.pages.widgets import display, jobs
+from babelscope.pages.widgets.downloads import download_button
 
 _JOB = "tour"
 _POLL_SECONDS = 1
+_REPORT = "Download report"
+_ABOUT_REPORT = (
+    "All the findings in one file, which opens offline and prints. It holds nothing you typed."
+)
+_AWAITED = "report-awaited"
 
 
-def rehearsal_for(name: str, wanted: Step) -> Rehearsal:
-    """The page waits here only for a download."""
-    label = st.query_params.get("toxic_label")
-    if (subject := Subject.at_hand(name, toxic_label=label)) is None:
-        with (waiting := st.empty()).container():
-            _introduce(wanted)
-            subject = jobs.required(
-                "tour-download",
-                (name, label),
-                lambda progress: Subject.of(name, toxic_label=label, progress=progress),
-            )
-        waiting.empty()
+def rehearsal_for(models: Models, wanted: Step) -> Rehearsal:
     rehearsal: Rehearsal | None = st.session_state.get("tour-rehearsal")
-    if rehearsal is None or rehearsal.subject != subject:
-        rehearsal = st.session_state["tour-rehearsal"] = Rehearsal(subject)
+    if rehearsal is None or rehearsal.models != models or rehearsal.is_outdated():
+        rehearsal = st.session_state["tour-rehearsal"] = Rehearsal(models)
     rehearsal.wanted = wanted
     return rehearsal
 
 
-def measurements(rehearsal: Rehearsal) -> Tables:
+def measurements(rehearsal: Rehearsal) -> Measured:
     """The page goes no further until the wanted step has them."""
     step = rehearsal.wanted
     if step in rehearsal.failed:
@@ -58,6 +60,38 @@ def carry_on(rehearsal: Rehearsal) -> None:
     elif missing := [str(n) for n, step in enumerate(STEPS, 1) if step not in rehearsal.ready]:
         st.caption(f"Steps not ready: {', '.join(missing)}", width="content")
         st.button("Resume", key="tour-resume", on_click=_resume, args=[rehearsal])
+
+
+def report_button(rehearsal: Rehearsal) -> None:
+    """It downloads at once if the findings are measured. If not, a dialog waits for them."""
+    models = rehearsal.models
+    if len(rehearsal.ready) == len(STEPS):
+        download_button(
+            _REPORT,
+            lambda: report_page(models, rehearsal.findings()),
+            report_name(models),
+            key="report",
+            help=_ABOUT_REPORT,
+        )
+    else:
+        # A callback, since the run that the click starts may already take the branch above.
+        st.button(_REPORT, help=_ABOUT_REPORT, icon=":material/download:", on_click=_await_report)
+    if st.session_state.get(_AWAITED):
+        _report_dialog(rehearsal)
+
+
+def _await_report(awaited: bool = True) -> None:
+    st.session_state[_AWAITED] = awaited
+
+
+@st.dialog("The report", on_dismiss=lambda: _await_report(False))
+def _report_dialog(rehearsal: Rehearsal) -> None:
+    models = rehearsal.models
+    if found := jobs.finished("report", rehearsal, lambda progress: findings(models, progress)):
+        st.markdown(f"**It is ready.** {_ABOUT_REPORT}")
+        download_button("Save the report", lambda: report_page(models, found), report_name(models))
+    else:
+        st.markdown("Its findings are measured once for each model. You can close this meanwhile.")
 
 
 def _resume(rehearsal: Rehearsal) -> None:

@@ -14,11 +14,10 @@ export default function ({ parentElement, data }) {
   };
 }
 
-// The page's own sentence about the result, which names the layer and the figures. On the tour, a
-// remark on what was tried takes its place, as the chart then shows that.
+// The page's own sentence about the result, and its remark on anything that was tried.
 function answerAbove(plot) {
-  const isAbove = (answer) =>
-    answer.offsetParent && answer.compareDocumentPosition(plot) & Node.DOCUMENT_POSITION_FOLLOWING;
-  const answers = document.querySelectorAll(".st-key-answer, .st-key-tour-remark");
-  return [...answers].findLast(isAbove)?.innerText ?? "";
+  const isAbove = (text) =>
+    text.offsetParent && text.compareDocumentPosition(plot) & Node.DOCUMENT_POSITION_FOLLOWING;
+  const last = (selector) => [...document.querySelectorAll(selector)].findLast(isAbove)?.innerText;
+  return [last(".st-key-answer"), last(".st-key-remark")].join(" ");
 }

@@ -15,24 +15,31 @@ _PLOTLYS_HEIGHT = 450
 
 
 def show_chart(
-    figure: go.Figure, name: str, title: str, *, config: Mapping[str, Any] | None = None
+    figure: go.Figure,
+    name: str,
+    title: str,
+    *,
+    footnote: str = "",
+    config: Mapping[str, Any] | None = None,
 ) -> None:
-    """`name` is the chart's key. `title`, in plain text, heads its image and names that file."""
+    """`name` is the chart's key. On its slide, `title` stands above the page's answer, and
+    `footnote` names the model and the settings. Both are plain text.
+    """
     config = dict(config or {})
     config["modeBarButtonsToRemove"] = ["toImage", *config.get("modeBarButtonsToRemove", ())]
-    with above_slide_button(figure, name, title):
+    with above_slide_button(figure, name, title, footnote):
         st.plotly_chart(figure, key=name, config=config, alt=title)
 
 
 @contextmanager
-def above_slide_button(figure: go.Figure, name: str, title: str) -> Iterator[None]:
+def above_slide_button(
+    figure: go.Figure, name: str, title: str, footnote: str = ""
+) -> Iterator[None]:
     with st.container(key=f"chart-{name}", gap=None):
         yield
         button = st.components.v2.component("slide_button", **_sources(), isolate_styles=False)
-        button(
-            key=f"slide-{name}",
-            data={"title": title, "tall": figure.layout.height or _PLOTLYS_HEIGHT},
-        )
+        tall = figure.layout.height or _PLOTLYS_HEIGHT
+        button(key=f"slide-{name}", data={"title": title, "footnote": footnote, "tall": tall})
 
 
 @functools.cache

@@ -7,12 +7,20 @@ import streamlit as st
 
 from babelscope.core import BabelscopeError, Encoder, settings
 from babelscope.core.model import model_cache
-from babelscope.core.model.names import EXPLORING_MODEL, NAMED_MODELS, NO_MODEL, SCORING_MODEL
+from babelscope.core.model.names import (
+    EXPLORING_MODEL,
+    NAMED_MODELS,
+    NO_MODEL,
+    SCORING_MODEL,
+    listed_models,
+)
 from babelscope.core.model.tokens import MIN_TOKENS
 from babelscope.core.model.views import POOLED_TICK, View
 from babelscope.core.progress import Progress
 from babelscope.pages.widgets import jobs, sharing, state
 from babelscope.pages.widgets.display import explained, literal
+
+BOTH = f"{SCORING_MODEL} and {EXPLORING_MODEL}"
 
 
 def exploring_model() -> str:
@@ -23,6 +31,19 @@ def exploring_model() -> str:
 def scoring_model() -> str:
     """One model serves every page that rates messages."""
     return _model_picker(SCORING_MODEL, shared="scoring")
+
+
+def one_model_or_both() -> str | None:
+    """For a page that scores and explores. None stands for the usual model of each kind."""
+    about = explained("detector", "tuned XLM-R", then="Any other choice serves every step.")
+    first = next(iter(listed_models()), SCORING_MODEL)
+    extra, default = [BOTH] if offers_both() else [], None if first == SCORING_MODEL else first
+    chosen = _picker("Model", about, "model", default, extra)
+    return None if chosen == BOTH else chosen
+
+
+def offers_both() -> bool:
+    return {SCORING_MODEL, EXPLORING_MODEL} <= set(sharing.offered_models() or NAMED_MODELS)
 
 
 def _model_picker(usual: str, shared: str) -> str:

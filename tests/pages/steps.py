@@ -30,6 +30,22 @@ def type_in(page, *lines):
     page.locator("textarea").press("Control+Enter")
 
 
+def slide_text(page):
+    """Downloads the first chart's slide, and gives what was written around the chart."""
+    page.evaluate("""() => {
+        const pen = CanvasRenderingContext2D.prototype, write = pen.fillText;
+        window.written = [];
+        pen.fillText = function (text, x, y, ...rest) {
+            written.push([y, text]);
+            write.call(this, text, x, y, ...rest);
+        };
+        window.restorePen = () => { pen.fillText = write; };
+    }""")
+    with page.expect_download(timeout=240_000):
+        page.get_by_role("button", name="Download image").first.click()
+    return " ".join(text for _, text in sorted(page.evaluate("restorePen(), written")))
+
+
 def downloaded(page, label="Download CSV"):
     with page.expect_download() as download:
         page.get_by_role("button", name=label).click()

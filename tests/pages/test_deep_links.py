@@ -28,13 +28,3 @@ def test_a_cold_deep_link_gives_a_real_result(serve, page, link, pattern, least)
         assert int(re.search(pattern, answer.inner_text())[1]) >= least
         expect(page.locator(".js-plotly-plot").first).to_be_in_viewport()
         expect(page.get_by_text("Running on: CPU")).to_be_visible()
-
-
-@pytest.mark.parametrize("path", ["", "home"])
-def test_every_link_that_led_to_compare_still_does(page, visit, path):
-    visit(path, example="Negation", layer=1)
-    expect(page.locator(".st-key-answer").first).to_contain_text("At layer 1,")
-    expect(page.locator("textarea")).to_have_value(re.compile("didn't enjoy"))
-    expect(page).to_have_url(re.compile(r"/compare\?"))
-    current = page.locator("[data-testid=stTopNavLink][aria-current=page]").first
-    expect(current).to_contain_text("Compare")

@@ -10,7 +10,7 @@ from PIL.ImageColor import getrgb
 from playwright.sync_api import expect
 
 from babelscope.core.plotting import language_style
-from babelscope.core.tour import STEPS, Subject, findings
+from babelscope.core.tour import STEPS, Models, findings
 
 SECRET = "my private remark"
 
@@ -54,7 +54,7 @@ def test_the_report_downloads_opens_offline_and_prints(
         # A request that the file's own policy stopped shows only here.
         report.on("console", lambda line: line.type == "error" and complaints.append(line.text))
         report.goto(file.as_uri())
-        found = findings(Subject.of(tiny_classifier)).values()
+        found = findings(Models.of(tiny_classifier)).values()
         expect(report.locator("main h2")).to_have_text(
             [*(each.headline for each in found), "Method", "Model", "Settings", "Data credits"]
         )

@@ -8,8 +8,10 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from babelscope.core import BabelscopeError
-from babelscope.core.tour import STEPS, Subject, rehearsal
-from babelscope.pages.tour import report
+from babelscope.core.tour import STEPS, Models, rehearsal
+from babelscope.core.tour.subject import Subject
+from babelscope.pages.tour import preparation
+from babelscope.pages.widgets import sharing
 
 
 def settled(app, job):
@@ -20,28 +22,30 @@ def settled(app, job):
 
 
 def preparing(model):
-    from babelscope.core.tour import STEPS
+    from babelscope.core.tour import STEPS, Models
     from babelscope.pages.tour import preparation
 
-    preparation.carry_on(preparation.rehearsal_for(model, STEPS[0]))
+    preparation.carry_on(preparation.rehearsal_for(Models.of(model), STEPS[0]))
 
 
-def top_bar():
-    from babelscope.core.tour import STEPS
+def choosing():
+    import streamlit as st
+
     from babelscope.pages.tour import frame
 
-    frame.top_bar(STEPS[0])
+    st.session_state["chosen"] = frame.chosen_models()
 
 
 def report_button(model):
-    from babelscope.pages.tour.report import report_button
+    from babelscope.core.tour import STEPS, Models
+    from babelscope.pages.tour import preparation
 
-    report_button(model)
+    preparation.report_button(preparation.rehearsal_for(Models.of(model), STEPS[0]))
 
 
 @pytest.fixture(autouse=True)
 def on_own_machine(monkeypatch):
-    monkeypatch.setattr(report.sharing, "note_visitor", lambda: False)
+    monkeypatch.setattr(sharing, "note_visitor", lambda: False)
 
 
 @pytest.mark.parametrize(("cancel", "missing"), [(False, "6"), (True, "6, 7")])
@@ -70,18 +74,37 @@ def test_unready_steps_are_named_and_resumed(tiny, cache, monkeypatch, cancel, m
     assert len(app.session_state["tour-rehearsal"].ready) == len(STEPS)
 
 
-def test_the_label_goes_when_the_model_changes(monkeypatch):
-    monkeypatch.setattr(Subject, "at_hand", lambda *_, **__: None)
-    app = AppTest.from_function(top_bar, default_timeout=60)
-    app.query_params["toxic_label"] = "LABEL_1"
-    assert "toxic_label" in app.run().run().query_params
-    assert "toxic_label" not in app.selectbox("model").select("minilm").run().query_params
-    assert not app.exception
+@pytest.mark.parametrize(
+    ("listed", "scoring", "exploring"),
+    [
+        ("", "detector", "xlm-r-toxic"),
+        ("detector,xlm-r-toxic", "detector", "xlm-r-toxic"),
+        ("detector,xlm-r", "detector", "detector"),
+        ("minilm,detector,xlm-r-toxic", "minilm", "minilm"),
+    ],
+)
+def test_the_tour_opens_on_no_model_but_those_offered(monkeypatch, listed, scoring, exploring):
+    monkeypatch.setenv("BABELSCOPE_MODELS", listed)
+    monkeypatch.setattr(sharing, "note_visitor", lambda: bool(listed))
+    app = AppTest.from_function(choosing, default_timeout=60).run()
+    assert app.session_state["chosen"] == Models(scoring, exploring)
+
+
+def test_a_links_model_serves_every_step_and_its_label_goes_with_it():
+    app = AppTest.from_function(choosing, default_timeout=60)
+    app.query_params.update(model="mbert", toxic_label="LABEL_1")
+    assert app.run().run().session_state["chosen"] == Models("mbert", "mbert", "LABEL_1")
+    app.selectbox[0].select("minilm").run()
+    assert app.session_state["chosen"] == Models("minilm", "minilm", None)
 
 
 def test_a_folder_that_was_trained_into_again_gets_a_new_report(tiny, tmp_path, monkeypatch):
     folder, reported = str(shutil.copytree(tiny, tmp_path / "ours")), []
-    monkeypatch.setattr(report, "findings", lambda subject, _: reported.append(subject.content))
+
+    def findings(models, _):
+        reported.append(models.subject(scores=True).content)
+
+    monkeypatch.setattr(preparation, "findings", findings)
     app = AppTest.from_function(report_button, args=[folder], default_timeout=60)
     app.session_state["report-awaited"] = True
     settled(app, "report")

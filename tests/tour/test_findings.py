@@ -1,7 +1,7 @@
-"""What the story says must follow from what it measured, also where that is not the usual story."""
+"""What the tour says must follow from what it measured, also where that is not the usual story."""
 
-import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,19 +9,13 @@ import pytest
 
 from babelscope.core import Detector, Encoder, glossary
 from babelscope.core.progress import silent
-from babelscope.core.tour import (
-    Subject,
-    failures,
-    findings,
-    fine_tuning,
-    language,
-    meaning,
-    measured,
-    one_detector,
-    removal,
-    sample,
-    translations,
-)
+from babelscope.core.tour import Models, findings, sample, scoring
+from babelscope.core.tour.fine_tuning import FINE_TUNING
+from babelscope.core.tour.language import ISLANDS, REMOVAL
+from babelscope.core.tour.meaning import LAYERS, TRANSLATIONS
+from babelscope.core.tour.rehearsal import measured
+from babelscope.core.tour.scoring import MISTAKES, ONE_DETECTOR
+from babelscope.core.tour.subject import Subject
 
 
 @pytest.fixture(scope="module")
@@ -29,12 +23,12 @@ def subject(tiny_classifier):
     return Subject.of(tiny_classifier)
 
 
-def told(module, subject, table=None, **columns):
+def told(step, subject, table=None, **columns):
     """The step's finding, had it measured these columns."""
-    tables = dict(measured(module.STEP, subject))
+    tables = dict(measured(step, subject))
     if table:
         tables[table] = tables[table].assign(**columns)
-    return module.STEP.tell(subject, tables)
+    return step.tell(subject, tables)
 
 
 def scores(values):
@@ -42,22 +36,50 @@ def scores(values):
 
 
 def test_a_random_model_is_credited_with_nothing_and_its_path_is_not_told(subject):
-    found = findings(subject)
-    assert "rereads a sentence in 3 steps" in found[meaning.STEP].caption
-    assert found[meaning.STEP].table["layer"].tolist() == [0, 1, 2, 3]
-    assert not re.search("knows? meaning", found[meaning.STEP].headline)
-    assert found[translations.STEP].headline != "Translations land close together"
-    assert found[removal.STEP].headline != "Remove the language, and meaning remains"
-    assert found[fine_tuning.STEP].headline == "Babelscope has no untuned original of this model"
+    found = findings(Models.of(subject.model))
+    layers = found[LAYERS].table
+    assert layers["layer"].tolist() == [0, 1, 2, 3]
+    assert layers["chance"].tolist() == pytest.approx([1 / 60] * 4)
+    assert layers["accuracy"].max() < 0.2
+    assert found[LAYERS].headline in (
+        "No layer finds translations better than guessing",
+        "Even the best layer misses most translations",
+    )
+    assert found[TRANSLATIONS].headline == "Translations do not land close together"
+    assert found[REMOVAL].headline == "Remove the language, and hardly any meaning remains"
+    assert "stage" not in found[FINE_TUNING].table
     for step, finding in found.items():
         assert set(step.terms) <= set(glossary.TERMS)
         assert "model-written" in finding.method.lower()
-        assert subject.model not in repr(finding)
+        assert subject.model not in repr(finding) + finding.footnote
+
+
+def test_each_finding_is_of_its_own_model_and_names_no_other(tiny_classifier, tuned):
+    found = findings(Models(scoring=tiny_classifier, exploring=tuned.model))
+    alone = {model: findings(Models.of(model)) for model in (tiny_classifier, tuned.model)}
+    for step, finding in found.items():
+        shown, other = (tiny_classifier, tuned.model)[:: 1 if step.scores else -1]
+        assert finding.table.equals(alone[shown][step].table)
+        assert Path(shown).name in finding.footnote
+        assert Path(other).name not in finding.footnote
+    assert [step for step in found if step.scores] == [ONE_DETECTOR, MISTAKES]
+
+
+@pytest.mark.parametrize(
+    ("share", "headline"),
+    [
+        (0.6, "Translations land close together"),
+        (0.2, "Translations land close together only now and then"),
+        (0.02, "Translations do not land close together"),
+    ],
+)
+def test_translations_may_not_land_together(subject, share, headline):
+    assert told(TRANSLATIONS, subject, "summary", translations=share).headline == headline
 
 
 @pytest.mark.model
 def test_the_shipped_detector_tells_the_first_insults_from_the_compliments():
-    table = told(one_detector, Subject.of("detector")).table
+    table = told(ONE_DETECTOR, Subject.of("detector")).table
     compliments, insults = table["score"].to_numpy().reshape(-1, 2).T
     assert (insults > compliments).all()
 
@@ -68,7 +90,7 @@ def test_finding_translations_agrees_with_a_plain_nearest_neighbour(subject):
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     english, *others = vectors.reshape(6, 60, -1)
     right = [(english @ other.T).argmax(axis=1) == np.arange(60) for other in others]
-    assert told(meaning, subject).table["accuracy"][2] == pytest.approx(np.mean(right))
+    assert told(LAYERS, subject).table["accuracy"][2] == pytest.approx(np.mean(right))
 
 
 @pytest.mark.parametrize(
@@ -80,7 +102,7 @@ def test_finding_translations_agrees_with_a_plain_nearest_neighbour(subject):
     ],
 )
 def test_the_first_step_counts_its_verdicts(subject, values, headline, words):
-    finding = one_detector.tell(subject, scores(values))
+    finding = ONE_DETECTOR.tell(subject, scores(values))
     assert headline in finding.headline
     assert words in finding.caption
 
@@ -97,7 +119,7 @@ def test_the_first_step_counts_its_verdicts(subject, values, headline, words):
     ],
 )
 def test_the_best_layer_is_wherever_it_was_found(subject, accuracy, headline, words):
-    finding = told(meaning, subject, "layers", accuracy=accuracy, low=np.array(accuracy) / 2)
+    finding = told(LAYERS, subject, "layers", accuracy=accuracy, low=np.array(accuracy) / 2)
     assert finding.headline == headline
     assert words in finding.caption
 
@@ -112,36 +134,36 @@ def test_the_best_layer_is_wherever_it_was_found(subject, accuracy, headline, wo
     ],
 )
 def test_removing_the_language_may_not_help(subject, same_language, paired, headline, words):
-    finding = told(removal, subject, "neighbours", same_language=same_language, translations=paired)
+    finding = told(REMOVAL, subject, "neighbours", same_language=same_language, translations=paired)
     assert headline in finding.headline
     assert words in finding.caption
 
 
 def test_vectors_may_not_know_the_language(subject):
-    tables = dict(measured(language.STEP, subject))
+    tables = dict(measured(ISLANDS, subject))
     tables["neighbours"] = tables["neighbours"].assign(same_language=0.17)
     tables["probe"] = tables["probe"].assign(probe_accuracy=0.2)
-    assert language.tell(subject, tables).headline == "The vectors barely know the language"
+    assert ISLANDS.tell(subject, tables).headline == "The vectors barely know the language"
 
 
 def test_a_known_sentence_is_dropped_onto_its_own_dot(subject):
-    tables, row = measured(language.STEP, subject), 200
-    trial = language.with_sentence(subject, tables, sample.texts()[row], silent)
+    tables, row = measured(ISLANDS, subject), 200
+    trial = ISLANDS.with_text(subject, tables, sample.texts()[row], silent)
     star = trial.figure.data[-1]
     assert [star.x[0], star.y[0]] == pytest.approx(list(tables["as it is"].iloc[row]), abs=0.01)
 
 
 def test_failures_are_those_that_scoring_finds(subject):
-    suite = failures.suite()
+    suite = scoring.suite()
     flagged = Detector.load(subject.model).score(suite["text"]) >= 0.5
-    assert told(failures, subject).table["mistakes"].sum() == (flagged != suite["label"]).sum()
+    assert told(MISTAKES, subject).table["mistakes"].sum() == (flagged != suite["label"]).sum()
 
-    assert "No mistakes here" in failures.tell(subject, scores(suite["label"])).headline
+    assert "No mistakes here" in MISTAKES.tell(subject, scores(suite["label"])).headline
     assert (
-        "spread over several kinds" in failures.tell(subject, scores(0 * suite["label"])).headline
+        "spread over several kinds" in MISTAKES.tell(subject, scores(0 * suite["label"])).headline
     )
     missed = (suite["kind"] == "threat") & (suite["language"] == "pl")
-    finding = failures.tell(subject, scores(suite["label"].mask(missed, 0)))
+    finding = MISTAKES.tell(subject, scores(suite["label"].mask(missed, 0)))
     assert finding.headline == "This model fails most often on threats"
     assert "misses 4 of 320 rude messages** and flags 0 of 448" in finding.caption
     assert "worst in Polish." in finding.caption
@@ -149,27 +171,56 @@ def test_failures_are_those_that_scoring_finds(subject):
     assert len(readable) == 4
 
 
-@pytest.mark.parametrize("module", [one_detector, failures])
-def test_a_model_that_cannot_score_is_not_passed_off_as_a_detector(module, tiny, make_model):
-    finding = told(module, Subject.of(tiny))
+@pytest.mark.parametrize("step", [ONE_DETECTOR, MISTAKES])
+def test_a_model_that_cannot_score_is_not_passed_off_as_a_detector(step, tiny, make_model):
+    finding = told(step, Subject.of(tiny))
     assert (finding.headline, finding.figure) == ("This model cannot score messages", None)
     unclear = make_model(auto="AutoModelForSequenceClassification")
-    assert "which of its labels" in told(module, Subject.of(unclear)).headline
-    assert told(module, Subject.of(unclear, toxic_label="LABEL_1")).figure is not None
+    assert "which of its labels" in told(step, Subject.of(unclear)).headline
+    assert told(step, Subject.of(unclear, toxic_label="LABEL_1")).figure is not None
 
 
-@pytest.mark.model
+def test_a_moved_threshold_changes_the_whole_finding(subject):
+    suite = scoring.suite()
+    values = suite["label"].astype(float).mask(suite["kind"] == "threat", 0.4)
+    tables = scores(values.mask(suite["kind"] == "negation", 0.3))
+    for threshold, kind, words in [(0.5, "threats", "threat"), (0.2, "denied insults", "negation")]:
+        finding = MISTAKES.tell(subject, tables, threshold)
+        wrong = (suite["kind"] == words).sum()
+        assert finding.headline.endswith(kind)
+        assert f" {wrong} of " in finding.caption
+        assert finding.table.query("mistakes > 0")["kind"].tolist() == [kind]
+        assert finding.figure.layout.shapes[-1].x0 == float(finding.link["threshold"]) == threshold
+        assert f"{threshold:.2f}" in finding.footnote
+
+
+def test_another_pooling_changes_the_whole_finding(tuned):
+    skills = measured(FINE_TUNING, tuned)["skills"]
+    gain = skills["pooling"].map({"mean": 0.2, "bos": -0.2}) * (skills["stage"] == "after")
+    tables = {"skills": skills.assign(rudeness=0.5, meaning=0.6 + gain)}
+    for pooling, verb, share in [("mean", "sharpened", 0.8), ("bos", "blurred", 0.4)]:
+        finding = FINE_TUNING.tell(tuned, tables, pooling)
+        assert finding.headline.endswith(f"{verb} meaning")
+        assert f"from 60% to {share:.0%}" in finding.caption
+        assert finding.figure.data[-1].y[-1] == pytest.approx(share)
+        assert f"{pooling} pooling" in finding.footnote.lower()
+
+
 def test_fine_tuning_is_measured_against_the_true_original_only(tuned, make_model):
-    skills = told(fine_tuning, tuned).table.query("pooling == 'mean'")
+    skills = told(FINE_TUNING, tuned).table.query("pooling == 'mean'")
     rudeness = skills.pivot(index="layer", columns="stage", values="rudeness")
     assert (rudeness["before"] == rudeness["after"]).tolist() == [True, True, True, False]
 
-    after = measured(fine_tuning.STEP, tuned)["skills"]["stage"] == "after"
-    worse = told(fine_tuning, tuned, "skills", rudeness=0.5, meaning=0.9 - 0.3 * after)
+    after = measured(FINE_TUNING, tuned)["skills"]["stage"] == "after"
+    worse = told(FINE_TUNING, tuned, "skills", rudeness=0.5, meaning=0.9 - 0.3 * after)
     assert worse.headline == "Fine-tuning left rudeness alone and blurred meaning"
     assert "falls from 90% to 60%" in worse.caption
 
     stranger = replace(tuned, original=make_model(seed=1))
-    assert "no untuned original" in told(fine_tuning, stranger).headline
-    assert Subject.of("detector").original == "xlm-r"
+    assert "no untuned original" in told(FINE_TUNING, stranger).headline
+
+
+@pytest.mark.model
+def test_the_exploring_model_is_tuned_from_plain_xlm_r():
+    assert Models().subject(scores=False).original == "xlm-r"
     assert Subject.of("xlm-r").is_original

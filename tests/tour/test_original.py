@@ -9,8 +9,10 @@ from babelscope.core import BabelscopeError
 from babelscope.core.errors import on_shared_server
 from babelscope.core.model import hub, loading, model_cache
 from babelscope.core.progress import silent
-from babelscope.core.tour import Subject, kept, measured, subject
-from babelscope.core.tour.fine_tuning import STEP
+from babelscope.core.tour import subject
+from babelscope.core.tour.fine_tuning import FINE_TUNING as STEP
+from babelscope.core.tour.rehearsal import kept, measured
+from babelscope.core.tour.subject import Subject
 
 
 def told(model):

@@ -10,30 +10,24 @@ from pathlib import Path
 import pytest
 from huggingface_hub import constants
 
-from babelscope.core import BabelscopeError, tour
+from babelscope.core import BabelscopeError
+from babelscope.core.model import hub
 from babelscope.core.progress import silent
-from babelscope.core.tour import (
-    STEPS,
-    Subject,
-    findings,
-    kept,
-    measured,
-    one_detector,
-    rehearsal,
-)
-from babelscope.core.tour.rehearsal import Rehearsal
+from babelscope.core.tour import STEPS, Models, Rehearsal, findings, rehearsal
+from babelscope.core.tour.rehearsal import kept, measured
+from babelscope.core.tour.subject import Subject
 
-FIRST = one_detector.STEP
+FIRST = STEPS[0]
 AFTER_A_RESTART = """
 import sys
-from babelscope.core.tour import Subject, findings
-print(ascii([finding.caption for finding in findings(Subject.at_hand(sys.argv[1])).values()]))
+from babelscope.core.tour import Models, findings
+print(ascii([finding.caption for finding in findings(Models.of(sys.argv[1])).values()]))
 assert not {"torch", "transformers"} & set(sys.modules)
 """
 
 
 def test_a_rehearsed_story_is_told_after_a_restart_without_torch(tiny_classifier):
-    captions = [each.caption for each in findings(Subject.of(tiny_classifier)).values()]
+    captions = [each.caption for each in findings(Models.of(tiny_classifier)).values()]
     command = [sys.executable, "-c", AFTER_A_RESTART, tiny_classifier]
     told = subprocess.check_output(command, cwd=Path(__file__).parents[2], text=True)
     assert told.strip() == ascii(captions)
@@ -55,8 +49,8 @@ def test_a_downloaded_model_is_loaded_without_asking_the_network(
 
     monkeypatch.setattr(socket, "getaddrinfo", refuse)
     monkeypatch.setattr(socket.socket, "connect", refuse)
-    assert "scores" in measured(FIRST, Subject.at_hand("someone/tiny"))
-    assert Subject.at_hand("someone/absent") is None
+    assert "scores" in measured(FIRST, Models.of("someone/tiny").at_hand(scores=True))
+    assert Models.of("someone/absent").at_hand(scores=True) is None
     assert asked == []
 
 
@@ -71,7 +65,7 @@ def test_what_is_kept_goes_by_content_texts_and_version(make_model, cache, tmp_p
     assert kept(replace(FIRST, texts=lambda: ["other words"]), subject) is None
     make_model(**classifier, seed=1, folder=folder)
     assert kept(FIRST, Subject.of(folder)) is None
-    monkeypatch.setattr(tour, "_STORE", replace(tour._STORE, version=0))
+    monkeypatch.setattr(rehearsal, "_STORE", replace(rehearsal._STORE, version=0))
     assert kept(FIRST, subject) is None
 
 
@@ -92,14 +86,29 @@ def test_a_damaged_finding_is_measured_again(tiny_classifier, cache, restart, da
 def test_a_typed_message_leaves_no_trace(tiny_classifier, cache):
     subject = Subject.of(tiny_classifier)
     tables, before = measured(FIRST, subject), set(cache.rglob("*"))
-    one_detector.with_message(subject, tables, "a secret", silent)
+    FIRST.with_text(subject, tables, "a secret", silent)
     assert set(cache.rglob("*")) == before
 
 
 def test_only_the_scoring_steps_depend_on_the_label(tiny_classifier):
-    findings(Subject.of(tiny_classifier))
-    labelled = Subject.of(tiny_classifier, toxic_label="neutral")
-    assert [step for step in STEPS if kept(step, labelled) is None] == [FIRST, STEPS[-1]]
+    findings(Models.of(tiny_classifier))
+    assert Rehearsal(Models.of(tiny_classifier, "neutral")).pending == [FIRST, STEPS[-1]]
+
+
+def test_a_step_waits_for_the_download_of_its_own_model_alone(tiny_classifier, cache, monkeypatch):
+    asked = []
+
+    def offline(model, *_, **__):
+        asked.append(model)
+        raise ConnectionError
+
+    preparing = Rehearsal(Models(scoring=tiny_classifier, exploring="someone/absent"))
+    monkeypatch.setattr(hub, "_download", offline)
+    steps = preparing.run(silent)
+    assert (next(steps), list(preparing.ready), asked) == (FIRST, [FIRST], [])
+    list(steps)
+    assert (list(preparing.ready), len(asked)) == ([FIRST, STEPS[-1]], 1)
+    assert set(preparing.failed) == set(STEPS[1:-1])
 
 
 @pytest.mark.parametrize(
@@ -109,7 +118,7 @@ def test_only_the_scoring_steps_depend_on_the_label(tiny_classifier):
 def test_the_wanted_step_overtakes_and_a_failure_stops_no_other(
     tiny, cache, monkeypatch, error, words
 ):
-    preparing, begun = Rehearsal(Subject.of(tiny)), []
+    preparing, begun = Rehearsal(Models.of(tiny)), []
 
     def measure(step, subject, progress):
         begun.append(STEPS.index(step))

@@ -11,9 +11,9 @@ import plotly.graph_objects as go
 import pytest
 
 from babelscope.core.maps.export import offline_page
-from babelscope.core.tour import STEPS, Finding, Subject, sample
-from babelscope.core.tour.report import provenance, report_name, report_page
-from babelscope.core.tour.report.tables import sheet_of
+from babelscope.core.tour import STEPS, Finding, Models, report_name, report_page, sample
+from babelscope.core.tour.report import sheet_of, training_credits
+from babelscope.core.tour.subject import Subject
 
 HOSTILE = '</script><img src="http://localhost/x"> <b>hi</b> {{ 7 * 7 }} <!--'
 
@@ -41,27 +41,34 @@ def folder(tmp_path):
     """A trained detector, as far as its small files go, in a place that must stay unnamed."""
     base, detector = tmp_path / "confidential" / "base", tmp_path / "confidential" / "ours-v2"
     config = {"model_type": "bert", "num_hidden_layers": 3, "hidden_size": 32, "vocab_size": 1500}
-    earlier = {"settings": {"model": str(base)}, "sources": {"everyday": {}, "complaints.csv": {}}}
-    training = {"after": earlier, "sources": {"supplement": {}, "complaints.csv": {}}}
+    learnt, left_out = {"rude": 9, "harmless": 9}, {"rude": 0, "harmless": 0}
+    first = {"everyday": learnt, "complaints.csv": learnt}
+    second = {"written": learnt, "edos": left_out, "complaints.csv": learnt}
+    training = {"after": {"settings": {"model": str(base)}, "sources": first}, "sources": second}
     card = {"base": str(base), "rank": 4, "layers": 2, "training": training}
+    card |= {"format_version": 2, "base_revision": "c0ffee", "kinds": ["identity_attack"]}
     for file, fields in ((base / "config.json", config), (detector / "detector.json", card)):
         file.parent.mkdir(parents=True)
         file.write_text(json.dumps(fields))
     return detector
 
 
-def page_of(model, finding=None, **subject):
-    finding = finding or Finding("A headline", "A caption.")
-    return report_page(Subject(str(model), "f00d" * 8, None, **subject), {STEPS[0]: finding})
+def finding_on(model, *parts, toxic_label=None, **named):
+    subject = Subject(str(model), "f00d" * 8, None, toxic_label)
+    return Finding(subject, *(parts or ("A headline", "A caption.")), **named)
+
+
+def page_of(model, *parts, toxic_label=None, **named):
+    finding = finding_on(model, *parts, toxic_label=toxic_label, **named)
+    return report_page(Models.of(str(model), toxic_label), {STEPS[0]: finding})
 
 
 def test_every_text_stays_text(folder):
     figure = go.Figure(go.Scatter(x=[1], y=[2], name=HOSTILE))
     table = pd.DataFrame({HOSTILE: [f"cell {HOSTILE}", "other"]})
-    finding = Finding(
-        HOSTILE, f"**{HOSTILE}**", figure, table, f"how {HOSTILE}", (f"by {HOSTILE}",)
-    )
-    page = Parsed(page_of(folder, finding, toxic_label=f"label {HOSTILE}"))
+    texts = {"method": f"how {HOSTILE}", "credits": (f"by {HOSTILE}",)}
+    texts["toxic_label"] = f"label {HOSTILE}"
+    page = Parsed(page_of(folder, HOSTILE, f"**{HOSTILE}**", figure, table, **texts))
 
     assert "img" not in dict(page.tags)
     for place in ("cell", "how", "by", "label"):
@@ -77,15 +84,27 @@ def test_a_local_model_is_described_without_its_path_or_its_trainers_files(folde
     assert "What ours-v2 knows" in text
     assert "bert, 3 layers, 32 dimensions, 1,500 tokens" in text
     assert "babelscope report --model FOLDER" in text
+    assert "c0ffee" in text
+    assert "Rudeness and identity attack" in text
+
+
+def test_two_models_are_each_described_with_their_own_findings(folder):
+    base = folder.parent / "base"
+    found = {step: finding_on(folder if step.scores else base) for step in STEPS}
+    text = Parsed(report_page(Models(), found)).text
+    described = re.findall(r"Name ?(\S+?) ?Source.*?Findings ?([\d, and]+\d)", text)
+    assert described == [("ours-v2", "1 and 7"), ("base", "2, 3, 4, 5 and 6")]
+    assert "--model" not in text
 
 
 def test_the_sets_of_every_stage_of_training_are_credited(folder):
-    credits = provenance.training_credits(Subject(str(folder), "", None))
-    assert [(credit.sets, credit.licence) for credit in credits] == [
-        (["supplement"], "MIT"),
-        (["everyday"], "CC BY 2.0 FR"),
+    credits = training_credits(Subject(str(folder), "", None))
+    assert [(credit.sets, credit.licence) for credit in credits if credit.link is None] == [
+        (["written"], "MIT"),
         (["1 more"], "not known"),
     ]
+    linked = [name for credit in credits if credit.link for name in credit.sets]
+    assert sorted(linked) == ["edos (calibration only)", "everyday"]
 
 
 def test_a_listed_model_goes_by_the_name_that_visitors_see(folder, monkeypatch):
@@ -104,7 +123,7 @@ def test_a_maps_page_has_no_path_either(folder):
 def test_webgl_and_streamlits_colours_are_left_behind(folder):
     figure = go.Figure(go.Scattergl(x=[1], y=[2]), frames=[{"data": [go.Scattergl(x=[3])]}])
     figure.update_layout(template={"layout": {"colorway": ["#000001"]}})
-    [chart] = Parsed(page_of(folder, Finding("A", "b", figure, pd.DataFrame({"n": [1]})))).charts
+    [chart] = Parsed(page_of(folder, "A", "b", figure, pd.DataFrame({"n": [1]}))).charts
     assert not re.search("scattergl|#000001", json.dumps(chart))
     assert figure.data[0].type == "scattergl"
 
@@ -139,7 +158,8 @@ def test_curves_through_the_layers_stand_side_by_side():
 
 
 def test_the_file_is_named_after_the_model(folder):
-    assert [report_name(model) for model in ("xlm-r", "org/Some.Model", str(folder))] == [
+    assert [report_name(Models.of(m)) for m in (None, "xlm-r", "org/Some.Model", str(folder))] == [
+        "babelscope-report-detector.html",
         "babelscope-report-xlm-r.html",
         "babelscope-report-some-model.html",
         "babelscope-report-ours-v2.html",

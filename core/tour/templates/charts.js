@@ -15,7 +15,12 @@ for (const figure of document.querySelectorAll("figure")) {
 
   const words = (selector) => figure.closest("section").querySelector(selector).innerText;
   figure.querySelector("button").onclick = () =>
-    downloadSlide(live, { title: words("h2"), subtitle: words(".answer"), tall: layout.height });
+    downloadSlide(live, {
+      title: words("h2"),
+      subtitle: words(".answer"),
+      footnote: words("figcaption p"),
+      tall: layout.height,
+    });
 }
 
 // Paper cannot be unfolded.
