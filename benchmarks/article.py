@@ -16,10 +16,16 @@ from babelscope.core.cli.console import say, showing_progress
 from babelscope.core.corpora.own_files import open_corpus
 from babelscope.core.languages import ARTICLE_PAIRS
 from babelscope.core.model.views import View, along
-from babelscope.core.retrieval.compute import run_retrieval
-from babelscope.core.retrieval.corrections import CORRECTIONS
-from babelscope.core.retrieval.plan import ARTICLE, USUAL_NEGATIVES, RetrievalPlan
-from babelscope.core.retrieval.results import RetrievalRun, average_pairs, for_views
+from babelscope.core.retrieval import (
+    ARTICLE,
+    CORRECTIONS,
+    USUAL_NEGATIVES,
+    RetrievalPlan,
+    RetrievalRun,
+    average_pairs,
+    for_views,
+    run_retrieval,
+)
 
 BOTH_MODELS = replace(ARTICLE, models=("detector", "xlm-r"), poolings=("bos", "pooler", "mean"))
 PAIRS_BESIDE_THE_ARTICLES = 300  # for each of five languages, in Tatoeba and NTREX

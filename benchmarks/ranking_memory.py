@@ -25,9 +25,7 @@ from babelscope.core.corpora.own_files import open_corpus
 from babelscope.core.model.loading import load_model
 from babelscope.core.model.names import location_of
 from babelscope.core.progress import silent
-from babelscope.core.retrieval.compute import run_retrieval
-from babelscope.core.retrieval.corrections import CORRECTIONS
-from babelscope.core.retrieval.plan import RetrievalPlan
+from babelscope.core.retrieval import CORRECTIONS, RetrievalPlan, run_retrieval
 
 
 def peak_growth(work: Callable[[], object]) -> float:
@@ -73,7 +71,6 @@ def main(pairs: int) -> None:
             layers=(1,),
             corrections=CORRECTIONS,
             mixed=True,
-            precision="float64",
         )
         ours = peak_growth(lambda: [run.table([10], mixed=True) for run in run_retrieval(plan)])
         sources, targets = (encoder.embed(side, layers=[1])[:, 0] for side in sides.values())

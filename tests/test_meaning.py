@@ -8,13 +8,12 @@ import torch
 import transformers
 
 from babelscope.core import Detector, Encoder
-from babelscope.core.compare.compute import compare, reference_for
+from babelscope.core.compare import compare, reference_for
 from babelscope.core.corpora.catalog import CORPORA
 from babelscope.core.maps.drawing import draw_map
 from babelscope.core.maps.sampling import MapPlan
 from babelscope.core.model.names import NAMED_MODELS
-from babelscope.core.retrieval.compute import run_retrieval
-from babelscope.core.retrieval.plan import RetrievalPlan
+from babelscope.core.retrieval import RetrievalPlan, run_retrieval
 from babelscope.core.toxicity.behaviour import behaviour_suite
 
 pytestmark = pytest.mark.model

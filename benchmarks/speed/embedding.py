@@ -15,8 +15,7 @@ from babelscope.core.corpora.catalog import CORPORA
 from babelscope.core.model import hub
 from babelscope.core.model.forward import dense
 from babelscope.core.progress import silent
-from babelscope.core.retrieval.metrics import score
-from babelscope.core.retrieval.ranking import RightAnswers, rank
+from babelscope.core.retrieval import RightAnswers, rank, score
 
 from .measuring import Row, empty_cache, in_new_process, timed
 from .texts import sentences

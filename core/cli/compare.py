@@ -31,7 +31,7 @@ def compare(
     """The cosine of every pair of sentences, at every layer."""
     import numpy as np
 
-    from ..compare import compute as experiment
+    from .. import compare as experiment
     from ..language.detector import LanguageFinder
     from ..model.encoder import Encoder
     from ..tables import Source, check_output, read_table, write_table

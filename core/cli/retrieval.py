@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from ..errors import BabelscopeError
+from ..model.names import EXPLORING_MODEL
 from . import options
 from .console import say, showing_progress
 
@@ -26,7 +27,7 @@ def retrieval(
     ] = None,
     model: Annotated[
         list[str] | None,
-        Option(help=f"{options.MODEL_HELP} Several may be listed. Default: detector."),
+        Option(help=f"{options.MODEL_HELP} Several may be listed. Default: {EXPLORING_MODEL}."),
     ] = None,
     samples: Annotated[int | None, Option(help="Sentence pairs for each. Default: 1000.")] = None,
     negatives: Annotated[
@@ -39,7 +40,8 @@ def retrieval(
     layers: options.Layers = None,
     corrections: Annotated[str | None, Option(help="Any of centre,whiten,csls, or all.")] = None,
     precision: Annotated[
-        Precision | None, Option(help="Of the cosines; BOS needs float64. Default: float32.")
+        Precision | None,
+        Option(help="float32 shows what a vector search would lose. Default: float64."),
     ] = None,
     article: Annotated[
         bool,
@@ -55,9 +57,7 @@ def retrieval(
 
     from ..corpora.own_files import open_corpus
     from ..languages import parse_pair
-    from ..retrieval.compute import run_retrieval
-    from ..retrieval.corrections import CORRECTIONS
-    from ..retrieval.plan import ARTICLE, USUAL_NEGATIVES, RetrievalPlan
+    from ..retrieval import ARTICLE, CORRECTIONS, USUAL_NEGATIVES, RetrievalPlan, run_retrieval
     from ..tables import check_output, write_table
 
     check_output(output)

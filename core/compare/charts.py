@@ -11,8 +11,7 @@ from .. import plotting
 from ..languages import UNDETERMINED, language_name
 from ..model.names import model_titles
 from ..model.views import View, along
-from .compute import Comparison
-from .similarity import Alignment
+from .compute import Alignment, Comparison
 from .text import cosine_text
 
 _MOST_LABELLED_CELLS = 8

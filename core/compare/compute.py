@@ -1,4 +1,4 @@
-"""Typed sentences against each other, layer by layer."""
+"""Typed sentences against each other, layer by layer, and beside unrelated ones."""
 
 import threading
 from collections.abc import Iterator, Sequence
@@ -8,21 +8,90 @@ import numpy as np
 import pandas as pd
 from cachetools import LRUCache
 
-from ..arrays import Floats, Vectors
+from ..arrays import Booleans, Floats, Vectors
 from ..corpora.catalog import starter_sentences
 from ..errors import BabelscopeError
+from ..geometry import TIE, centred, unit
 from ..languages import STARTER_LANGUAGES
 from ..model.encoder import Encoder, TokenStates
 from ..model.names import title_of
 from ..model.views import View
 from ..progress import Progress, part_of, silent
-from . import similarity
-from .similarity import Alignment, Baseline, Reference
 
+BAND = (0.05, 0.5, 0.95)
 MOST_SENTENCES = 30
 _REFERENCE_SENTENCES = 20  # in each starter language
-_references: LRUCache[tuple[str, int | None], Reference] = LRUCache(maxsize=16)
+_references: LRUCache[tuple[str, int | None], "Reference"] = LRUCache(maxsize=16)
 _references_lock = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The cosines of unrelated pairs, as [view, pair], sorted within each view."""
+
+    unrelated: Floats
+
+    def band(self) -> Floats:
+        """[low, median or high; view]: nine in ten unrelated pairs lie between low and high."""
+        return np.asarray(np.quantile(self.unrelated, BAND, axis=1))
+
+    def standing(self, cosines: Floats) -> Floats:
+        """The share of unrelated pairs below each of [view, ...] cosines. Ties count half."""
+        places = [
+            np.searchsorted(unrelated, values - TIE) + np.searchsorted(unrelated, values + TIE)
+            for unrelated, values in zip(self.unrelated, cosines, strict=True)
+        ]
+        return np.asarray(np.array(places) / (2 * self.unrelated.shape[1]))
+
+
+@dataclass(frozen=True)
+class Reference:
+    mean: Floats
+    """[view, dimension]: what all sentences have in common."""
+    raw: Baseline
+    centred: Baseline
+
+
+def cosines(vectors: Vectors, mean: Floats | None = None) -> Floats:
+    """[text, view, dimension] to [view, text, text], after taking off `mean` if there is one."""
+    directions = unit(vectors if mean is None else centred(vectors, mean)).transpose(1, 0, 2)
+    return np.asarray(np.clip(directions @ directions.transpose(0, 2, 1), -1, 1))
+
+
+def fit_reference(vectors: Vectors, languages: Sequence[str], topics: Sequence[str]) -> Reference:
+    """Unrelated pairs differ in topic. Half share a language, which alone raises a cosine."""
+    first, second = np.nonzero(np.triu(~_same(topics)))
+    same_language = _same(languages)[first, second]
+    within = np.flatnonzero(same_language)
+    across = np.random.default_rng(0).permutation(np.flatnonzero(~same_language))[: len(within)]
+    chosen = np.concatenate([within, across])
+    mean = vectors.mean(axis=0, dtype=np.float64)
+    raw, less_mean = (
+        Baseline(np.sort(cosines(vectors, centre)[:, first[chosen], second[chosen]], axis=1))
+        for centre in (None, mean)
+    )
+    return Reference(mean, raw, less_mean)
+
+
+@dataclass(frozen=True)
+class Alignment:
+    cosines: Floats
+    """[token of the first text, token of the second]."""
+    mutual: Booleans
+    """Where each of two tokens is the other's best match."""
+
+
+def align_tokens(first: Vectors, second: Vectors) -> Alignment:
+    """The mean of both texts' tokens is removed first, or every token would match every other."""
+    both = unit(centred(np.concatenate([first, second])))
+    matrix = both[: len(first)] @ both[len(first) :].T
+    best = (matrix == matrix.max(axis=0)) & (matrix == matrix.max(axis=1, keepdims=True))
+    return Alignment(matrix, best)
+
+
+def _same(labels: Sequence[str]) -> Booleans:
+    column = np.asarray(labels)[:, None]
+    return np.asarray(column == column.T)
 
 
 @dataclass(frozen=True)
@@ -47,7 +116,7 @@ class Comparison:
     def cosines(self, centred: bool = False) -> Floats:
         """[view, text, text]. Centring needs the reference."""
         mean = self.reference.mean if centred and self.reference else None
-        return similarity.cosines(self.vectors, mean)
+        return cosines(self.vectors, mean)
 
     def baseline(self, centred: bool = False) -> Baseline | None:
         if self.reference is None:
@@ -119,7 +188,7 @@ def reference_for(
         )
         vectors = encoder.embed_views(texts, encoder.views(), max_tokens=max_tokens, progress=stage)
         topics = [row["topic"] for row in rows]
-        reference = similarity.fit_reference(vectors, languages, topics)
+        reference = fit_reference(vectors, languages, topics)
         with _references_lock:
             _references[key] = reference
     return reference
@@ -144,6 +213,6 @@ def align(pair: Sequence[TokenStates], layer: int) -> tuple[Alignment, list[str]
     first, second = pair
     if min(len(first.tokens), len(second.tokens)) < 3:
         raise BabelscopeError("The model reads one of these as empty. Choose another sentence.")
-    alignment = similarity.align_tokens(first.states[1:-1, layer], second.states[1:-1, layer])
+    alignment = align_tokens(first.states[1:-1, layer], second.states[1:-1, layer])
     rows, columns = ([token.lstrip("▁Ġ") or "␣" for token in side.tokens[1:-1]] for side in pair)
     return alignment, rows, columns

@@ -9,9 +9,7 @@ from ..arrays import Floats, Vectors
 from ..model.encoder import Encoder
 from ..model.views import View, along
 from ..progress import Progress, part_of, silent
-from ..retrieval.metrics import score
-from ..retrieval.plan import USUAL_NEGATIVES
-from ..retrieval.ranking import RightAnswers, rank
+from ..retrieval import USUAL_NEGATIVES, RightAnswers, rank, score
 from .drawing import AXES, map_of
 from .neighbours import Agreement, Space, agreement_in_vectors
 from .projection import aligned

@@ -1,1 +1,32 @@
-"""Finding each sentence's translation among others."""
+"""How often a layer finds the translation of a sentence among wrong candidates."""
+
+from .compute import (
+    ARTICLE,
+    USUAL_NEGATIVES,
+    RetrievalPlan,
+    RetrievalRun,
+    average_pairs,
+    for_views,
+    peaks,
+    run_retrieval,
+)
+from .metrics import misses, score
+from .ranking import CORRECTIONS, RightAnswers, rank
+from .text import retrieval_headline
+
+__all__ = [
+    "ARTICLE",
+    "CORRECTIONS",
+    "USUAL_NEGATIVES",
+    "RetrievalPlan",
+    "RetrievalRun",
+    "RightAnswers",
+    "average_pairs",
+    "for_views",
+    "misses",
+    "peaks",
+    "rank",
+    "retrieval_headline",
+    "run_retrieval",
+    "score",
+]

@@ -11,7 +11,7 @@ from ..corpora.catalog import CORPORA
 from ..languages import language_name, pair_name
 from ..model.names import model_titles
 from ..wording import per_hundred
-from .results import average_pairs
+from .compute import average_pairs
 
 _PERCENT: dict[str, Any] = {"tickformat": ".0%", "range": [0, 1.03]}
 _FAINT_PATTERN = {"fillmode": "overlay", "fgcolor": "white", "fgopacity": 0.4, "solidity": 0.15}

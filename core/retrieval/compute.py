@@ -1,30 +1,250 @@
-"""Running a retrieval plan, pair by pair."""
+"""A retrieval run: its plan, its results, and the work from the one to the other."""
 
-from collections.abc import Callable, Iterator
+import math
+import shlex
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
-from ..corpora.catalog import Corpus
+import numpy as np
+import pandas as pd
+
+from ..corpora.catalog import CORPORA, Corpus
+from ..corpora.downloads import RemoteFile
 from ..corpora.sampling import sample_rows
 from ..errors import BabelscopeError
-from ..languages import Pair
+from ..languages import ARTICLE_PAIRS, Pair, pair_name
 from ..model.encoder import Encoder
-from ..model.names import title_of
+from ..model.names import EXPLORING_MODEL, title_of
 from ..model.views import View
-from ..progress import Progress, part_of, silent
-from .arithmetic import OnDevice
-from .corrections import FITTING_NOTE
-from .plan import RetrievalPlan
-from .ranking import Ranking, RightAnswers, rank
-from .results import RankedPair, RetrievalRun, Sample
+from ..progress import Progress, duration, part_of, silent
+from . import metrics
+from .ranking import CORRECTIONS, OnDevice, Ranking, RightAnswers, rank
 
+USUAL_NEGATIVES = 10
 _VECTOR_BYTES = 200_000_000  # held at once; beyond it, layers are read from the cache in groups
 _RANKING_COST = 0.1  # about, beside embedding
+_FITTING_NOTE = "Corrections were fitted on the scored sentences, without their pairing."
 _ROUNDING_NOTE = (
     "Some cosines lie so close to 1 that float32 rounding decides ranks and lowers the accuracy. "
-    "Add --precision float64 for the exact figures."
+    "float64, the default, gives the exact figures."
 )
+
+
+@dataclass(frozen=True, kw_only=True)
+class RetrievalPlan:
+    corpora: tuple[Corpus, ...] = (CORPORA["starter"],)
+    pairs: tuple[Pair, ...] = ()
+    """No pairs means each corpus's usual ones."""
+    models: tuple[str, ...] = (EXPLORING_MODEL,)
+    samples: int = 1000
+    poolings: tuple[str, ...] = ()
+    layers: tuple[int, ...] = ()
+    """No poolings, or no layers, means all that the model has."""
+    corrections: tuple[str, ...] = ()
+    mixed: bool = False
+    """Whether to rank sentences in the query's language too, for the second experiment."""
+    precision: str = "float64"
+    """Of the cosines. float32 shows what an ordinary vector search loses to rounding."""
+    max_tokens: int | None = None
+    seed: int = 0
+    device: str | None = field(default=None, compare=False)
+
+    def __post_init__(self) -> None:
+        if self.samples < 2:
+            raise BabelscopeError(f"{self.samples} pair leaves no wrong answer. Sample at least 2.")
+        if unknown := [name for name in self.corrections if name not in CORRECTIONS]:
+            raise BabelscopeError(
+                f"There is no correction '{unknown[0]}'. Choose from: {', '.join(CORRECTIONS)}."
+            )
+        for pair in self.pairs:
+            if not any(corpus.has_pair(pair) for corpus in self.corpora):
+                self.corpora[0].require_pair(pair)
+
+    def tasks(self) -> Iterator[tuple[Corpus, Pair]]:
+        for corpus in self.corpora:
+            yield from ((corpus, pair) for pair in self.pairs or corpus.usual_pairs())
+
+    def downloads(self) -> list[RemoteFile]:
+        """The files that are not on disk yet."""
+        files = (
+            f for corpus, pair in self.tasks() if corpus.has_pair(pair) for f in corpus.files(pair)
+        )
+        return [file for file in dict.fromkeys(files) if not file.path.exists()]
+
+    def forecast(self, progress: Progress) -> str:
+        """What the run will download and how long it will take, from a short timed batch."""
+        tokens = sum(
+            2
+            * min(self.samples, corpus.most_pairs)
+            * min(corpus.typical_tokens, self.max_tokens or math.inf)
+            for corpus, pair in self.tasks()
+            if corpus.has_pair(pair)
+        )
+        encoders = (Encoder.load(m, device=self.device, progress=progress) for m in self.models)
+        seconds = sum(tokens / encoder.tokens_per_second for encoder in encoders)
+        files = self.downloads()
+        fetch = (
+            f"{len(files)} files ({sum(f.size for f in files) / 1e6:.0f} MB)"
+            if files
+            else "nothing"
+        )
+        return (
+            f"The run downloads {fetch} and takes about {duration(seconds)} on this machine, "
+            "less whatever is already cached."
+        )
+
+    def command(self, negatives: int, mixed: bool) -> str:
+        """The command line that gives the same table."""
+        options = {
+            "corpus": ",".join(corpus.name for corpus in self.corpora),
+            "pairs": ",".join(map("-".join, self.pairs)),
+            "model": ",".join(self.models),
+            "samples": self.samples,
+            "negatives": negatives,
+            "pooling": ",".join(self.poolings),
+            "layers": ",".join(map(str, self.layers)),
+            "corrections": ",".join(self.corrections),
+            "precision": self.precision,
+            "max-tokens": self.max_tokens,
+            "seed": self.seed,
+        }
+        words = [f"--{name}={value}" for name, value in options.items() if value not in ("", None)]
+        return shlex.join(["babelscope", "retrieval", *words, *["--mixed"] * mixed])
+
+
+ARTICLE = RetrievalPlan(
+    corpora=(CORPORA["ted2013"], CORPORA["books"]),
+    pairs=ARTICLE_PAIRS,
+    samples=2500,
+    poolings=("bos", "pooler"),
+    layers=(-5, -4, -3, -2, -1),
+    mixed=True,
+)
+
+
+@dataclass(frozen=True)
+class Sample:
+    corpus: Corpus
+    pair: Pair
+    sources: list[str]
+    targets: list[str]
+    notes: tuple[str, ...]
+
+    @property
+    def label(self) -> str:
+        return f"{self.corpus.title}, {pair_name(self.pair)}"
+
+
+@dataclass(frozen=True)
+class RankedPair:
+    sample: Sample
+    model: str
+    rankings: dict[View, Ranking]
+
+    def misses(self, view: View, mixed: bool) -> pd.DataFrame:
+        table = metrics.misses(self.rankings[view], self.sample.sources, self.sample.targets, mixed)
+        languages = dict(zip(("source", "target"), self.sample.pair, strict=True))
+        table.insert(3, "winner_language", table.pop("winner_side").map(languages))
+        return table
+
+
+@dataclass(frozen=True)
+class RetrievalRun:
+    plan: RetrievalPlan
+    most_negatives: int
+    pairs: tuple[RankedPair, ...] = ()
+    notes: tuple[str, ...] = ()
+    skipped: tuple[str, ...] = ()
+    """Each pair that could not be had, with the reason."""
+
+    def noting(self, *notes: str) -> "RetrievalRun":
+        return replace(self, notes=tuple(dict.fromkeys((*self.notes, *notes))))
+
+    @property
+    def views(self) -> set[View]:
+        return {view for ranked in self.pairs for view in ranked.rankings}
+
+    def describe(self) -> str:
+        """What the figures so far rest on."""
+        samples = {ranked.sample.label: ranked.sample for ranked in self.pairs}.values()
+        corpora = ", ".join(dict.fromkeys(sample.corpus.title for sample in samples))
+        pairs = ", ".join(dict.fromkeys(pair_name(sample.pair) for sample in samples))
+        return f"{corpora}; {pairs}; {sum(len(each.sources) for each in samples):,} queries."
+
+    def table(
+        self, negatives: Iterable[int | None], mixed: bool, only: View | None = None
+    ) -> pd.DataFrame:
+        """A row for each pair, model, view and number of negatives, with every setting."""
+        rows = [
+            {
+                "corpus": ranked.sample.corpus.name,
+                "source": ranked.sample.pair[0],
+                "target": ranked.sample.pair[1],
+                "layer": view.layer,
+                "pooling": view.pooling,
+                **vars(metrics.score(ranking, count, mixed)),
+                "model": ranked.model,
+                "samples": len(ranked.sample.sources),
+            }
+            for count in negatives
+            for ranked in self.pairs
+            for view, ranking in ranked.rankings.items()
+            if only in (None, view)
+        ]
+        return pd.DataFrame(rows).assign(
+            mixed=mixed,
+            corrections="+".join(self.plan.corrections) or "none",
+            precision=self.plan.precision,
+            max_tokens=self.plan.max_tokens,
+            seed=self.plan.seed,
+        )
+
+    def by_negatives(self, view: View, mixed: bool) -> pd.DataFrame:
+        """One view, from a single negative up to the smallest pool."""
+        most = min(len(ranked.sample.sources) for ranked in self.pairs) - 1
+        return self.table(np.unique(np.geomspace(1, most, 16).round().astype(int)), mixed, view)
+
+
+def for_views(table: pd.DataFrame, views: Sequence[View]) -> pd.DataFrame:
+    """The rows of these views, in their order, each with its `tick`."""
+    wanted = pd.DataFrame([(*view, view.tick) for view in views], columns=[*View._fields, "tick"])
+    return wanted.merge(table, on=list(View._fields))
+
+
+def average_pairs(table: pd.DataFrame, *by: str) -> pd.DataFrame:
+    """The mean over the pairs that every model has finished, by model and these columns.
+
+    Pairs often share their sentences, so the intervals are averaged too, and do not narrow.
+    """
+    models = table.groupby(["corpus", "source", "target"])["model"].transform("nunique")
+    shared = table[models == table["model"].nunique()]
+    missed = 1 - shared["accuracy"]
+    shared = shared.assign(lost_to_source=(missed * shared["misses_in_source"]).fillna(0))
+    groups = shared.groupby(["model", *by], sort=False)
+    means = groups[
+        ["accuracy", "chance", "accuracy_low", "accuracy_high", "mrr", "lost_to_source"]
+    ].mean()
+    return means.assign(queries=groups["samples"].min()).reset_index()
+
+
+@dataclass(frozen=True)
+class Peak:
+    model: str
+    view: View
+    accuracy: float
+    chance: float
+
+
+def peaks(table: pd.DataFrame) -> list[Peak]:
+    """Each model's most accurate view, on average over the pairs."""
+    means = average_pairs(table, "pooling", "layer")
+    best = means.loc[means.groupby("model", sort=False)["accuracy"].idxmax()]
+    return [
+        Peak(row["model"], View(row["pooling"], row["layer"]), row["accuracy"], row["chance"])
+        for row in best.to_dict("records")
+    ]
 
 
 def run_retrieval(plan: RetrievalPlan, progress: Progress = silent) -> Iterator[RetrievalRun]:
@@ -44,7 +264,9 @@ def run_retrieval(plan: RetrievalPlan, progress: Progress = silent) -> Iterator[
         plan,
         most_negatives=max(len(sample.sources) for sample in samples) - 1,
         skipped=tuple(f"Skipped {task}: {error}" for task, error in failures.items()),
-    ).noting(*notes, *[FITTING_NOTE] * bool(plan.corrections))
+    ).noting(*notes)
+    if plan.corrections:
+        run = run.noting(_FITTING_NOTE)
     steps = [(sample, encoder) for sample in samples for encoder in views]
     for step, (sample, encoder) in enumerate(steps):
         stage = part_of(progress, "Embedding and ranking", step, len(steps))

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ..model.names import NAMED_MODELS, model_titles
 from ..wording import per_hundred
-from .results import peaks
+from .compute import peaks
 
 
 def retrieval_headline(rows: pd.DataFrame) -> str:

@@ -13,8 +13,7 @@ from ..maps.sampling import MapPlan, sample_sentences
 from ..model.encoder import Encoder
 from ..model.names import NO_MODEL
 from ..progress import Progress, silent
-from ..retrieval.metrics import misses, score
-from ..retrieval.ranking import RightAnswers, rank
+from ..retrieval import RightAnswers, misses, rank, score
 from ..statistics import wilson_interval
 
 # The usual perplexity would blur groups as small as one sentence and its translations.

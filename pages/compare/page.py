@@ -2,9 +2,13 @@ from functools import partial
 
 import streamlit as st
 
-from babelscope.core.compare.compute import check_sentences, compare, references_for
-from babelscope.core.compare.examples import COMPARISONS
-from babelscope.core.compare.text import compare_headline
+from babelscope.core.compare import (
+    EXAMPLES,
+    check_sentences,
+    compare,
+    compare_headline,
+    references_for,
+)
 from babelscope.core.model.views import View, along
 from babelscope.pages.compare import language_labels
 from babelscope.pages.compare.tabs import show_tabs
@@ -13,7 +17,7 @@ from babelscope.pages.widgets import display, jobs, model, state
 display.heading("Compare", "How close are these sentences, and at which layer?")
 
 with st.sidebar:
-    example = state.choice(st.radio, "Example", COMPARISONS, "example")
+    example = state.choice(st.radio, "Example", EXAMPLES, "example")
     left, right = st.columns(2)
     with left:
         first = model.exploring_model()
@@ -30,7 +34,7 @@ above = entry.container(horizontal=True, vertical_alignment="center")
 above.markdown(f":small[{label}]")
 typed = entry.text_area(
     label,
-    "\n".join(COMPARISONS[example]),
+    "\n".join(EXAMPLES[example]),
     height=100,
     label_visibility="collapsed",
     key=f"sentences-{example}",

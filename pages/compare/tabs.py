@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from babelscope.core import Encoder
-from babelscope.core.compare import charts
-from babelscope.core.compare.compute import Comparison, align, table_of
+from babelscope.core.compare import Comparison, align, charts, table_of
 from babelscope.core.model.views import View
 from babelscope.pages.widgets import display, jobs, state
 from babelscope.pages.widgets.chart import show_chart

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from babelscope.core.arrays import Integers
-from babelscope.core.compare.text import cosine_text
+from babelscope.core.compare import cosine_text
 from babelscope.core.languages import language_name
 from babelscope.core.maps import Dropped, LanguageMap
 from babelscope.core.plotting import language_style

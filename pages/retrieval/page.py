@@ -3,11 +3,13 @@ from dataclasses import replace
 import streamlit as st
 
 from babelscope.core.model.views import along
-from babelscope.core.retrieval.compute import run_retrieval
-from babelscope.core.retrieval.corrections import CORRECTIONS
-from babelscope.core.retrieval.plan import USUAL_NEGATIVES
-from babelscope.core.retrieval.results import for_views
-from babelscope.core.retrieval.text import retrieval_headline
+from babelscope.core.retrieval import (
+    CORRECTIONS,
+    USUAL_NEGATIVES,
+    for_views,
+    retrieval_headline,
+    run_retrieval,
+)
 from babelscope.pages.retrieval.setup import UnfinishedError, draft_plan, offer_run
 from babelscope.pages.retrieval.tabs import show_tabs
 from babelscope.pages.widgets import display, jobs, model, state

@@ -8,7 +8,7 @@ from babelscope.core.corpora.catalog import Corpus, OwnFile
 from babelscope.core.errors import BabelscopeError
 from babelscope.core.languages import UNDETERMINED, Pair, language_name
 from babelscope.core.model.names import BASE_MODEL
-from babelscope.core.retrieval.plan import ARTICLE, RetrievalPlan
+from babelscope.core.retrieval import ARTICLE, RetrievalPlan
 from babelscope.pages.widgets import corpus, display, jobs, model, state
 
 _FIRST_SAMPLES = 100  # a first picture within seconds on two cores
@@ -77,9 +77,7 @@ def _own_plan() -> RetrievalPlan:
     samples = state.number(
         st.number_input, "Sentence pairs for each", 2, None, "samples", _FIRST_SAMPLES, step=100
     )
-    return RetrievalPlan(
-        corpora=corpora, pairs=pairs, samples=samples, mixed=True, precision="float64"
-    )
+    return RetrievalPlan(corpora=corpora, pairs=pairs, samples=samples, mixed=True)
 
 
 def _pairs(corpora: tuple[Corpus, ...]) -> tuple[Pair, ...]:

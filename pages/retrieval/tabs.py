@@ -12,8 +12,7 @@ from babelscope.core.corpora.catalog import OwnFile
 from babelscope.core.languages import language_name
 from babelscope.core.model.names import model_titles
 from babelscope.core.model.views import View
-from babelscope.core.retrieval import charts
-from babelscope.core.retrieval.results import RetrievalRun, for_views, peaks
+from babelscope.core.retrieval import RetrievalRun, charts, for_views, peaks
 from babelscope.pages.widgets import display, model, state
 from babelscope.pages.widgets.chart import show_chart
 

@@ -10,9 +10,7 @@ import pytest
 from babelscope.core import Encoder
 from babelscope.core.corpora.catalog import CORPORA, starter_sentences
 from babelscope.core.model.views import View
-from babelscope.core.retrieval import compute
-from babelscope.core.retrieval.compute import run_retrieval
-from babelscope.core.retrieval.plan import ARTICLE, RetrievalPlan
+from babelscope.core.retrieval import ARTICLE, RetrievalPlan, compute, run_retrieval
 
 PAIRS = (("en", "fr"), ("ru", "en"))
 

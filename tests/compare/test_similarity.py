@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from babelscope.core.compare.similarity import Baseline, align_tokens, cosines, fit_reference
-from babelscope.core.compare.text import cosine_text
+from babelscope.core.compare import cosine_text
+from babelscope.core.compare.compute import Baseline, align_tokens, cosines, fit_reference
 
 
 def test_centring_separates_what_a_shared_direction_hides():

@@ -9,12 +9,15 @@ import torch
 
 from babelscope.core import BabelscopeError, Detector, Encoder
 from babelscope.core.model import devices, forward, loading
-from babelscope.core.retrieval.arithmetic import OnDevice
-from babelscope.core.retrieval.compute import run_retrieval
-from babelscope.core.retrieval.corrections import CORRECTIONS
-from babelscope.core.retrieval.metrics import score
-from babelscope.core.retrieval.plan import RetrievalPlan
-from babelscope.core.retrieval.ranking import RightAnswers, rank
+from babelscope.core.retrieval import (
+    CORRECTIONS,
+    RetrievalPlan,
+    RightAnswers,
+    rank,
+    run_retrieval,
+    score,
+)
+from babelscope.core.retrieval.ranking import OnDevice
 from babelscope.core.runtime.jobs import TURNS
 
 TEXTS = ["Hi", "On se voit demain devant la gare ?", "Привет, как дела", "", "a <pad> b", "Yo"]

@@ -5,7 +5,7 @@ import pytest
 
 from babelscope.core.model.names import model_titles
 from babelscope.core.plotting import as_text
-from babelscope.core.retrieval.text import retrieval_headline
+from babelscope.core.retrieval import retrieval_headline
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from babelscope.core import geometry
-from babelscope.core.retrieval.corrections import CORRECTIONS
-from babelscope.core.retrieval.metrics import misses, score
-from babelscope.core.retrieval.ranking import RightAnswers, rank
+from babelscope.core.retrieval import CORRECTIONS, RightAnswers, misses, rank, score
 from babelscope.core.statistics import wilson_interval
 
 
