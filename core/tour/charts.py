@@ -56,7 +56,7 @@ def scored_pairs(
         # A trace and not annotations, so that a narrow page's CSS can move it.
         figure.add_scatter(
             x=[end] * len(part),
-            y=np.arange(first, len(names)) - 0.1,
+            y=np.arange(first, len(names)) - 0.19,
             text=list(map(plotting.as_text, part["text"])),
             mode="text",
             textposition=position,
@@ -70,7 +70,7 @@ def scored_pairs(
         quoted = f"<b>{plotting.as_text(text, 60)}</b>"
         _label(figure, quoted, end, 0, xanchor=side, yanchor="bottom", yshift=10)
     _name_rows(figure, names, above=0.8)
-    return _calm(_on_score_scale(figure, threshold))
+    return _calm(_on_score_scale(figure, threshold), r=20)
 
 
 def nearest_sentences(anchor: str, nearest: pd.DataFrame, typical: float) -> go.Figure:

@@ -19,7 +19,9 @@ from ..statistics import wilson_interval
 # The usual perplexity would blur groups as small as one sentence and its translations.
 PLAN = MapPlan(corpus=CORPORA["starter"], languages=ARTICLE_LANGUAGES, samples=60, perplexity=15)
 CREDITS = (PLAN.corpus.notice,)
-DESCRIPTION = f"{PLAN.samples} model-written sentences in each of {len(PLAN.languages)} languages"
+DESCRIPTION = (
+    f"Measured on {PLAN.samples} model-written sentences in each of {len(PLAN.languages)} languages"
+)
 RETRIEVAL_LINK = {
     "samples": str(PLAN.samples),
     "negatives": str(PLAN.samples - 1),

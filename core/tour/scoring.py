@@ -89,7 +89,7 @@ def with_message(subject: Subject, tables: Tables, message: str, progress: Progr
     return replace(
         tell_pairs(subject, tables),
         figure=charts.scored_pairs(_pairs(tables), threshold, (message, score)),
-        remark=verdict(score, threshold),
+        remark=f"Yours: {verdict(score, threshold)}",
     )
 
 
