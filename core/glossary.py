@@ -59,6 +59,10 @@ def title(term: str) -> str:
     return term if term == "t-SNE" else term[0].upper() + term[1:]
 
 
+def pooling_phrase(pooling: str) -> str:
+    return f"{'BOS' if pooling == 'bos' else pooling} pooling"
+
+
 def explain(*terms: str, between: str = " ") -> str:
     """Markdown, such as "**Token**: a word or a piece of one."."""
     return between.join(f"**{title(term)}**: {TERMS[term]}." for term in terms)

@@ -6,6 +6,7 @@ import pandas as pd
 
 from ..errors import BabelscopeError, operators_concern
 from ..geometry import centred, unit
+from ..glossary import pooling_phrase
 from ..maps.neighbours import NEIGHBOURS, Space, agreement_in_vectors
 from ..model import hub
 from ..model.encoder import Encoder
@@ -83,7 +84,7 @@ def tell(subject: Subject, tables: Tables, pooling: str = sample.PLAN.pooling) -
             f"{chance}. A translation is found {per_hundred(after['meaning'])} times in 100; "
             f"guessing gets {per_hundred(after['meaning_by_chance'])}."
         )
-    settings = [sample.pooling_phrase(pooling)]
+    settings = [pooling_phrase(pooling)]
     beside = offered_name(subject.original) if earlier and subject.original else None
     if earlier:
         settings.insert(0, f"beside {title_of(beside) if beside else 'its original'}")

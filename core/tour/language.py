@@ -50,7 +50,7 @@ def tell_islands(subject: Subject, tables: Tables) -> Finding:
         f"times in 100; guessing gets {per_hundred(found['probe_by_chance'])}.",
         charts.islands(_points(tables, AS_IS)),
         table,
-        settings=(sample.pooling_phrase(), f"layer {found['layer']}"),
+        settings=(sample.POOLING, f"layer {found['layer']}"),
         method=f"{sample.DESCRIPTION}, flattened by t-SNE. Neighbours are the {NEIGHBOURS} nearest "
         f"in the full vectors. The probe is scored on {found['held_out']} unseen sentences.",
         credits=sample.CREDITS,
@@ -112,7 +112,7 @@ def tell_removal(subject: Subject, tables: Tables, anchor: str | None = None) ->
         f"{after['same_language_by_chance']:.0%}).",
         charts.before_and_after(_points(tables, AS_IS), _points(tables, REMOVED), row),
         tables["neighbours"],
-        settings=(sample.pooling_phrase(), f"layer {_layer(tables)}"),
+        settings=(sample.POOLING, f"layer {_layer(tables)}"),
         method=f"{sample.DESCRIPTION}, at the layer that shows both sides best. The averages come "
         "from these sentences, without their pairing.",
         remark=f"Translations among its {NEIGHBOURS} nearest dots: {earlier} before, "

@@ -60,7 +60,7 @@ def tell_nearest(subject: Subject, tables: Tables, anchor: str | None = None) ->
         f"{shuffled:.0%} would be.",
         charts.nearest_sentences(anchor, rows, rows["typical"].iloc[0]),
         rows[["language", "text", "is_translation", "cosine"]],
-        settings=(sample.pooling_phrase(), f"layer {summary['layer']}"),
+        settings=(sample.POOLING, f"layer {summary['layer']}"),
         method=f"{sample.DESCRIPTION}. Closeness is the cosine, once the average of all the "
         "sentences is subtracted.",
         remark=f"**{count} its {NEIGHBOURS} translations** {'is' if found == 1 else 'are'} among "
@@ -100,7 +100,7 @@ def tell_layers(subject: Subject, tables: Tables, layer: int | None = None) -> F
         f"{per_hundred(layers['chance'][best])}. {opening(listed(others))}.",
         charts.meaning_by_layer(layers, layer),
         layers.drop(columns=["asked", "picked"]),
-        settings=(sample.pooling_phrase(),),
+        settings=(sample.POOLING,),
         method=f"{sample.DESCRIPTION}; English asks. The band is the 95% interval. Bumble Tech's "
         "article found its own model's fifth layer from last among the best.",
         remark=remark,

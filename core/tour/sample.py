@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..arrays import Vectors
 from ..corpora.catalog import CORPORA
+from ..glossary import pooling_phrase
 from ..languages import ARTICLE_LANGUAGES, language_name
 from ..maps.sampling import MapPlan, sample_sentences
 from ..model.encoder import Encoder
@@ -18,6 +19,7 @@ from ..statistics import wilson_interval
 
 # The usual perplexity would blur groups as small as one sentence and its translations.
 PLAN = MapPlan(corpus=CORPORA["starter"], languages=ARTICLE_LANGUAGES, samples=60, perplexity=15)
+POOLING = pooling_phrase(PLAN.pooling)
 CREDITS = (PLAN.corpus.notice,)
 DESCRIPTION = (
     f"Measured on {PLAN.samples} model-written sentences in each of {len(PLAN.languages)} languages"
@@ -63,10 +65,6 @@ def by_layer(
     """[layer, text, dimension]."""
     vectors = encoder.embed_views(texts, encoder.views([pooling]), progress=progress)
     return vectors.transpose(1, 0, 2)
-
-
-def pooling_phrase(pooling: str = PLAN.pooling) -> str:
-    return f"{'BOS' if pooling == 'bos' else pooling} pooling"
 
 
 def retrieval_by_layer(vectors: Vectors) -> pd.DataFrame:

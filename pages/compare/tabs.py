@@ -7,8 +7,9 @@ import streamlit as st
 from babelscope.core import Encoder
 from babelscope.core.compare import Comparison, align, charts, table_of
 from babelscope.core.model.views import View
+from babelscope.core.wording import quoted
 from babelscope.pages.widgets import display, jobs, state
-from babelscope.pages.widgets.chart import show_chart
+from babelscope.pages.widgets.chart import footnote_for, show_chart
 
 
 def show_tabs(comparisons: Sequence[Comparison], pooling: str, view: View, anchor: int) -> None:
@@ -19,6 +20,8 @@ def show_tabs(comparisons: Sequence[Comparison], pooling: str, view: View, ancho
                 charts.cosine_by_layer(comparisons, pooling, anchor, view),
                 "cosine-by-layer",
                 "How alike the sentences are, layer by layer",
+                footnote=footnote_for([each.model for each in comparisons], pooling=pooling)
+                + f" Compared with {_quoted(comparisons[0], anchor)}.",
             )
             st.caption(
                 "All sentences have much in common, so even unrelated ones get a high raw cosine. "
@@ -31,6 +34,8 @@ def show_tabs(comparisons: Sequence[Comparison], pooling: str, view: View, ancho
                 charts.cosine_matrices(comparisons[0], view),
                 "cosine-matrix",
                 "How alike each pair of sentences is",
+                footnote=footnote_for([comparisons[0].model], view.title, pooling=pooling)
+                + f" The answer starts from {_quoted(comparisons[0], anchor)}.",
             )
             display.terms("cosine", "centred", "vector", "layer")
     elif tab == "Token by token":
@@ -48,6 +53,10 @@ def show_tabs(comparisons: Sequence[Comparison], pooling: str, view: View, ancho
             display.terms("cosine", "centred", "standing", "unrelated pairs")
 
 
+def _quoted(comparison: Comparison, row: int) -> str:
+    return f"sentence {row + 1}, \u2068{quoted(comparison.texts[row], 120)}\u2069"
+
+
 def _alignment(comparison: Comparison, layer: int, anchor: int) -> None:
     texts, encoder = comparison.texts, Encoder.load(comparison.model)
     other = st.selectbox(
@@ -63,7 +72,11 @@ def _alignment(comparison: Comparison, layer: int, anchor: int) -> None:
         lambda _: [encoder.token_states(text, max_tokens=limit) for text in pair],
     )
     show_chart(
-        charts.token_alignment(*align(states, layer)), "token-alignment", "Which tokens match"
+        charts.token_alignment(*align(states, layer)),
+        "token-alignment",
+        "Which tokens match",
+        footnote=footnote_for([comparison.model], f"layer {layer}")
+        + f" Rows: {_quoted(comparison, anchor)}. Columns: {_quoted(comparison, other)}.",
     )
     st.caption(f"Layer {layer}. A dot marks two tokens that are each other's best match.")
     display.terms("token", "layer", "cosine", "centred")

@@ -14,7 +14,7 @@ from babelscope.core.model.names import model_titles
 from babelscope.core.model.views import View
 from babelscope.core.retrieval import RetrievalRun, charts, for_views, peaks
 from babelscope.pages.widgets import display, model, state
-from babelscope.pages.widgets.chart import show_chart
+from babelscope.pages.widgets.chart import footnote_for, show_chart
 
 _SHARES = (
     "accuracy",
@@ -42,6 +42,7 @@ def show_tabs(
                 charts.accuracy_by_layer(rows),
                 "accuracy-by-layer",
                 "How often each layer finds the translation",
+                footnote=_footnote(run, views, mixed, f"N = {negatives:,}"),
             )
             st.caption("The mean over the language pairs. A band is a typical pair's 95% interval.")
             display.terms("layer", "wrong candidates", "guessing", "95% interval")
@@ -51,6 +52,7 @@ def show_tabs(
                 charts.accuracy_by_pair(rows),
                 "accuracy-by-pair",
                 "How often the translation is found, by language pair",
+                footnote=_footnote(run, views, mixed, f"N = {negatives:,}"),
             )
             display.terms("layer", "wrong candidates")
     elif tab == "By N":
@@ -60,6 +62,7 @@ def show_tabs(
                 charts.accuracy_by_negatives(run.by_negatives(view, mixed)),
                 "accuracy-by-n",
                 "How often the translation is found as wrong candidates are added",
+                footnote=_footnote(run, views, mixed, view.title),
             )
             display.terms("wrong candidates", "guessing", "95% interval")
     elif tab == "Language of misses":
@@ -69,6 +72,7 @@ def show_tabs(
                 charts.misses_by_language(both),
                 "misses-by-language",
                 "Which language the wrong picks are in",
+                footnote=_footnote(run, views, True, f"N = {negatives:,}"),
             )
             st.caption(
                 f"Always with {negatives:,} wrong candidates from each language. If language "
@@ -86,6 +90,14 @@ def show_tabs(
             st.caption("This command gives the same table:")
             st.code(_command(run, negatives, mixed), "bash", wrap_lines=True)
             display.terms("wrong candidates", "guessing", "95% interval", "MRR")
+
+
+def _footnote(run: RetrievalRun, views: list[View], mixed: bool, setting: str) -> str:
+    settings = [setting, f"wrong candidates from {'both languages' if mixed else 'the target'}"]
+    if run.plan.corrections:
+        settings.append(f"{' + '.join(run.plan.corrections)} fitted on these sentences")
+    models = [ranked.model for ranked in run.pairs]
+    return f"{footnote_for(models, *settings, pooling=views[0].pooling)} {run.describe()}"
 
 
 def _command(run: RetrievalRun, negatives: int, mixed: bool) -> str:

@@ -14,10 +14,11 @@ export default function ({ parentElement, data }) {
   };
 }
 
-// The page's own sentence about the result, and its remark on anything that was tried.
+// The nearest sentence about a result, which is in a container whose key starts with `answer`, and
+// the tour's remark on what was tried.
 function answerAbove(plot) {
   const isAbove = (text) =>
     text.offsetParent && text.compareDocumentPosition(plot) & Node.DOCUMENT_POSITION_FOLLOWING;
   const last = (selector) => [...document.querySelectorAll(selector)].findLast(isAbove)?.innerText;
-  return [last(".st-key-answer"), last(".st-key-remark")].join(" ");
+  return [last('[class*="st-key-answer"]'), last(".st-key-remark")].join(" ");
 }

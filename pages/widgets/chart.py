@@ -1,7 +1,7 @@
 """Showing a chart, with a way to take it along as a slide."""
 
 import functools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.resources import files
 from typing import Any
@@ -9,9 +9,18 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
+from babelscope.core import glossary
+from babelscope.core.model.names import model_titles
 from babelscope.pages.widgets import assets
 
 _PLOTLYS_HEIGHT = 450
+
+
+def footnote_for(models: Iterable[str], *settings: str, pooling: str | None = None) -> str:
+    """Such as "Model: MiniLM, mean pooling, layer 8."."""
+    titles = list(model_titles(models).values())
+    parts = [" beside ".join(titles), pooling and glossary.pooling_phrase(pooling), *settings]
+    return f"Model{'s' if len(titles) > 1 else ''}: {', '.join(filter(None, parts))}."
 
 
 def show_chart(
