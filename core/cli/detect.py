@@ -8,9 +8,6 @@ from typer import Argument, Option
 from . import options
 from .console import say, showing_progress
 
-Unused = Annotated[str | None, Option(hidden=True)]
-"""So that one set of options can be handed to every command."""
-
 _MOST_NAMED = 8
 
 
@@ -18,15 +15,13 @@ def detect(
     file: Annotated[str, Argument(help="A file of messages, or - for standard input.")],
     languages: Annotated[
         str | None,
-        Option("--languages", "--candidates", help="Choose only among these, such as en,fr,de."),
+        Option(help="Choose only among these, such as en,fr,de."),
     ] = None,
     top: Annotated[
         bool, Option("--top", help="Add `candidates`: each row's three likeliest languages.")
     ] = False,
     text_column: options.TextColumn = None,
     output: options.Output = None,
-    model: Unused = None,
-    device: Unused = None,
 ) -> None:
     """Add `language` and `confidence` to each row of a file, writing as it goes."""
     from ..language import LanguageDetector, findings
@@ -41,8 +36,6 @@ def detect(
 
     check_output(output)
     chunks = stream_messages(Source.open(file), text_column=text_column)
-    if model or device:
-        say("Language detection reads XLM-R's word vectors on the CPU, whatever model or device.")
     counts: Counter[str] = Counter()
     with showing_progress() as progress:
         detector = LanguageDetector.load(progress=progress)

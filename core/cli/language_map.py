@@ -1,13 +1,29 @@
 """`babelscope map`."""
 
-from typing import Annotated
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from ..errors import BabelscopeError
 from ..model.names import EXPLORING_MODEL
+from ..progress import Progress
 from . import options
 from .console import say, showing_progress
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..maps import MapPlan
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    table: "pd.DataFrame"
+    page: Callable[[], str]
+    headline: str
+    notes: Sequence[str]
 
 
 def language_map(
@@ -20,7 +36,10 @@ def language_map(
         str | None, Option(help="Such as en,fr,ru. Default: the article's six, or your file's.")
     ] = None,
     model: options.Model = EXPLORING_MODEL,
-    samples: Annotated[int | None, Option(min=1, help="For each language. Default: 80.")] = None,
+    samples: Annotated[
+        int | None,
+        Option(min=1, help="For each language. Default: 80, or up to 2,000 in all of your file."),
+    ] = None,
     parallel: Annotated[
         bool,
         Option(
@@ -61,10 +80,9 @@ def language_map(
     """Map sentences: coordinates, or a page that opens offline if --output ends in .html."""
     from ..corpora.own_files import open_corpus
     from ..languages import UNDETERMINED, language_code
+    from ..maps import MapPlan, usual_languages, usual_samples, with_languages
     from ..maps.drawing import checked_colouring
-    from ..maps.sampling import MapPlan, usual_languages, with_languages
     from ..tables import check_output, check_writable, write_file, write_table
-    from . import map_outcomes
 
     if play + by_layer + bool(add) > 1:
         raise BabelscopeError("--play, --by-layer and --add do not go together. Give one of them.")
@@ -78,10 +96,10 @@ def language_map(
     codes = [w if w == UNDETERMINED else language_code(w) for w in options.words(languages)]
     with showing_progress() as progress:
         corpora = [with_languages(open_corpus(name, roles), progress) for name in names]
+        chosen = tuple(dict.fromkeys(codes)) or usual_languages(corpora)
         plan = options.overridden(
-            MapPlan(corpus=corpora[0], languages=usual_languages(corpora)),
+            MapPlan(corpus=corpora[0], languages=chosen, samples=usual_samples(corpora, chosen)),
             pooled_with=tuple(corpora[1:]),
-            languages=tuple(dict.fromkeys(codes)),
             model=model,
             samples=samples,
             parallel=parallel,
@@ -97,13 +115,63 @@ def language_map(
         )
         say(*(each.notice for each in plan.corpora))
         if by_layer:
-            outcome = map_outcomes.by_layer(plan, progress)
+            outcome = _by_layer(plan, progress)
         elif play:
-            outcome = map_outcomes.film(plan, colour, join, progress)
+            outcome = _film(plan, colour, join, progress)
         else:
-            outcome = map_outcomes.still(plan, colour, join, add or [], progress)
+            outcome = _still(plan, colour, join, add or [], progress)
     say(outcome.headline.replace("**", ""), *outcome.notes)
     if page:
         write_file(outcome.page().encode(), page)
     else:
         write_table(outcome.table, output)
+
+
+def _still(
+    plan: "MapPlan", colour: str, join: bool, add: list[str], progress: Progress
+) -> _Outcome:
+    from .. import maps
+
+    drawn = maps.draw_map(replace(plan, every_layer=False), progress)
+    colouring = maps.colour_by(colour, drawn.sentences, plan, progress)
+    dropped = maps.drop_in(drawn, dict.fromkeys(add), progress)
+    notes = [*drawn.notes, *colouring.notes, *(note for each in dropped for note in each.notes)]
+    return _Outcome(
+        maps.with_typed(maps.with_details(drawn, colouring, join=join), dropped),
+        lambda: maps.map_page(
+            drawn,
+            maps.map_figure(drawn, colouring=colouring, join=join, dropped=dropped),
+            colouring,
+        ),
+        maps.map_headline(drawn, colouring),
+        [maps.trust_line(drawn), *notes],
+    )
+
+
+def _film(plan: "MapPlan", colour: str, join: bool, progress: Progress) -> _Outcome:
+    from .. import maps
+
+    played = maps.play_layers(plan, progress)
+    colouring = maps.colour_by(colour, played.sentences, plan, progress)
+    headline, notes = maps.film_headline(played), [*played.notes, *colouring.notes]
+    return _Outcome(
+        maps.with_details(played, colouring, join=join),
+        lambda: maps.offline_page(
+            maps.film_figure(played, colouring=colouring, join=join), headline, plan, notes
+        ),
+        headline,
+        notes,
+    )
+
+
+def _by_layer(plan: "MapPlan", progress: Progress) -> _Outcome:
+    from .. import maps
+
+    curves = maps.trade_off(plan, progress)
+    headline = maps.trade_off_headline(curves)
+    return _Outcome(
+        curves.table,
+        lambda: maps.offline_page(maps.trade_off_figure(curves), headline, plan, curves.notes),
+        headline,
+        curves.notes,
+    )

@@ -1,6 +1,6 @@
 """Sentences beside their translations."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -11,17 +11,25 @@ class Aligned:
     """A column for each language code. A missing translation is an empty string."""
     notes: tuple[str, ...] = ()
     """What was dropped or guessed on the way, in sentences for the user."""
+    origins: pd.DataFrame | None = None
+    """Each sentence's row in its file, where `frame` was put together from several."""
+
+    def file_rows(self, language: str) -> "pd.Series[int]":
+        index = self.frame.index
+        return index.to_series() if self.origins is None else self.origins.loc[index, language]
 
     def complete(self, *languages: str) -> "Aligned":
         """These columns, without the rows that lack one of them."""
         frame = self.frame[list(languages)]
         filled = frame.apply(lambda column: column.str.strip() != "").all(axis="columns")
-        return Aligned(frame, self.notes).without(~filled, "with an empty side")
+        return replace(self, frame=frame).without(~filled, "with an empty side")
 
     def without(self, dropped: "pd.Series[bool]", why: str) -> "Aligned":
         count = int(dropped.sum())
         note = f"Dropped {count:,} {'row' if count == 1 else 'rows'} {why}."
-        return Aligned(self.frame[~dropped], (*self.notes, note)) if count else self
+        return (
+            replace(self, frame=self.frame[~dropped], notes=(*self.notes, note)) if count else self
+        )
 
 
 def split_lines(content: bytes) -> list[str]:

@@ -145,6 +145,8 @@ class OwnFile(Corpus):
 
     digest: str
     content: Aligned = field(compare=False, repr=False)
+    details: pd.DataFrame = field(compare=False, repr=False)
+    """The file's rows, less any column that is one language's sentences."""
     columns: Mapping[str, str] | None = field(default=None, compare=False)
     """What its columns hold, if the user said so."""
 

@@ -14,7 +14,7 @@ from ..tables.table import Table
 from ..wording import counted, quoted
 from .aligned import Aligned
 from .catalog import ALIASES, CORPORA, Corpus, OwnFile
-from .corpus_columns import Roles, checked_roles, guess_roles, role_name
+from .corpus_columns import PARTS, Roles, checked_roles, guess_roles, role_name
 from .moses import moses_sides, read_moses
 from .parallel import aligned_from, no_sentences
 
@@ -67,6 +67,7 @@ def corpus_in(source: Source, table: Table, columns: Mapping[str, str] | None) -
         digest=hashlib.sha256(f"{source.digest} {roles}".encode()).hexdigest(),
         most_pairs=len(content.frame),
         content=content,
+        details=frame.drop(columns=[header for header in roles if roles[header] not in PARTS]),
         columns=None if columns is None else roles,
     )
 

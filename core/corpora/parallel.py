@@ -1,9 +1,11 @@
 """A file of sentences, with or without their translations, in any of the usual shapes."""
 
+from typing import Any
+
 import pandas as pd
 
 from ..errors import BabelscopeError
-from ..languages import UNDETERMINED, language_name
+from ..languages import UNDETERMINED
 from ..tables.language_cells import LanguageCells
 from ..tables.table import Table
 from ..wording import listed, quoted
@@ -11,6 +13,7 @@ from .aligned import Aligned
 from .corpus_columns import LANGUAGE, PAIR, TEXT, Roles
 
 _MAX_CELLS = 50_000_000
+_MOST_MISTAKEN_IDS = 0.1
 
 
 def aligned_from(name: str, table: Table, roles: Roles) -> Aligned:
@@ -37,23 +40,34 @@ def _from_long_form(name: str, sentences: Aligned) -> Aligned:
     codes = pd.Series(stated.codes(frame.get(LANGUAGE, blank).tolist()), frame.index, str)
     # A sentence of no known language is nobody's translation.
     ids = frame.get(PAIR, blank).str.strip().where(codes != UNDETERMINED, "")
+    ids, id_notes = _translation_ids(frame.assign(**{PAIR: ids, LANGUAGE: codes}))
     sentences = Aligned(
-        frame.assign(**{PAIR: ids, LANGUAGE: codes}), (*sentences.notes, *stated.notes())
+        frame.assign(**{PAIR: ids, LANGUAGE: codes}), (*sentences.notes, *stated.notes(), *id_notes)
     )
     sentences = sentences.without(sentences.frame.duplicated() & (ids != ""), "repeated in full")
-    return Aligned(_side_by_side(name, sentences.frame), sentences.notes)
+    return _side_by_side(name, sentences)
 
 
-def _side_by_side(name: str, sentences: pd.DataFrame) -> pd.DataFrame:
+def _translation_ids(sentences: pd.DataFrame) -> tuple["pd.Series[str]", list[str]]:
+    """Less those that two sentences of one language share. If many do, they name users or chats."""
+    ids, distinct = sentences[PAIR], sentences[sentences[PAIR] != ""].drop_duplicates()
+    repeats = distinct[PAIR][distinct.duplicated([PAIR, LANGUAGE])]
+    if repeats.empty:
+        return ids, []
+    doubtful = ids.isin(repeats)
+    if doubtful.mean() > _MOST_MISTAKEN_IDS:
+        doubtful = ids != ""
+    note = (
+        f"Data row {repeats.index[0] + 1:,} repeats the id {quoted(repeats.iloc[0])} within its "
+        f"language, so {doubtful.sum():,} sentences are not read as translations."
+    )
+    return ids.mask(doubtful, ""), [note]
+
+
+def _side_by_side(name: str, long_form: Aligned) -> Aligned:
     """A row for each id, in order of appearance. A sentence with no id stands alone."""
+    sentences = long_form.frame
     alone = sentences[PAIR] == ""
-    if (second := sentences.duplicated([PAIR, LANGUAGE]) & ~alone).any():
-        at = sentences.index[second][0]
-        raise BabelscopeError(
-            f"Data row {at + 1:,} of {name} is a second {language_name(sentences[LANGUAGE][at])} "
-            f"sentence with the id {quoted(sentences[PAIR][at])}. Give each set of translations "
-            "an id of its own, or leave the ids out with --columns."
-        )
     # Ids have been stripped, so none starts with a space.
     rows, ids = pd.factorize(sentences[PAIR].mask(alone, " " + sentences.index.astype(str)))
     languages = sentences[LANGUAGE].nunique()
@@ -62,7 +76,12 @@ def _side_by_side(name: str, sentences: pd.DataFrame) -> pd.DataFrame:
             f"{name} has {len(ids):,} sentences in {languages} languages, more than "
             f"{_MAX_CELLS:,} cells side by side. Use a part of it."
         )
-    by_language = sentences[TEXT].set_axis(rows).groupby(sentences[LANGUAGE].array, sort=False)
-    return pd.DataFrame(
-        {code: texts.reindex(range(len(ids)), fill_value="") for code, texts in by_language}
-    )
+
+    def spread(values: "pd.Series[Any]", blank: str | int) -> pd.DataFrame:
+        by_language = values.set_axis(rows).groupby(sentences[LANGUAGE].array, sort=False)
+        return pd.DataFrame(
+            {code: each.reindex(range(len(ids)), fill_value=blank) for code, each in by_language}
+        )
+
+    origins = spread(sentences.index.to_series().astype("int32"), -1)
+    return Aligned(spread(sentences[TEXT], ""), long_form.notes, origins)

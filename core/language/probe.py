@@ -17,7 +17,7 @@ from ..progress import Progress, silent
 from ..statistics import wilson_interval
 
 _DIMENSIONS = (1, 2, 3, 5, 10, 20, 50, 100)
-_SHRINKAGE = 0.1  # of the mean variance: there are often fewer sentences than dimensions
+_SHRINKAGE = 1 / 11  # adds a tenth of the mean variance, as sentences may be few
 FEWEST_SENTENCES = 6
 _HELD_OUT_EVERY = 3
 _NEARLY = 0.02  # within this much accuracy of the best counts as doing as well
@@ -41,31 +41,20 @@ def fit_probe(vectors: Vectors, labels: Integers, held_out: Booleans) -> Probe:
 
     Labels count from 0, and each must occur among the other rows.
     """
-    points = centred(vectors, vectors[~held_out].mean(axis=0, dtype=np.float64))
-    points = points @ _components(points[~held_out])
-    fitted, known, count = points[~held_out], labels[~held_out], labels.max() + 1
-    means = np.stack([fitted[known == label].mean(axis=0) for label in range(count)])
-    residuals = fitted - means[known]
-    within, log_shares = residuals.T @ residuals / len(fitted), np.log(np.bincount(known))
+    from sklearn.decomposition import PCA
+    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-    width = vectors.shape[1]
+    points = centred(vectors, vectors[~held_out].mean(axis=0, dtype=np.float64))
+    with np.errstate(invalid="ignore"):  # equal vectors have no variance to share out
+        points = PCA().fit(points[~held_out]).transform(points)
+    width, count = vectors.shape[1], labels.max() + 1
     dimensions = (*(kept for kept in _DIMENSIONS if kept < width), width)
     confusions = np.zeros((len(dimensions), count, count), np.int64)
     for confusion, kept in zip(confusions, dimensions, strict=True):
-        spread, centres = within[:kept, :kept], means[:, :kept]
-        ridge = _SHRINKAGE * spread.diagonal().mean() + 1e-12
-        weights = np.linalg.solve(spread + ridge * np.eye(len(spread)), centres.T)
-        offsets = log_shares - (centres * weights.T).sum(axis=1) / 2
-        predicted = (points[held_out, :kept] @ weights + offsets).argmax(axis=1)
-        np.add.at(confusion, (labels[held_out], predicted), 1)
+        classifier = LinearDiscriminantAnalysis(solver="lsqr", shrinkage=_SHRINKAGE)
+        classifier.fit(points[~held_out, :kept], labels[~held_out])
+        np.add.at(confusion, (labels[held_out], classifier.predict(points[held_out, :kept])), 1)
     return Probe(dimensions, confusions)
-
-
-def _components(points: Floats) -> Floats:
-    """[dimension, component], strongest first, by whichever way is cheaper."""
-    if len(points) < points.shape[1]:
-        return np.asarray(np.linalg.svd(points, full_matrices=False).Vh.T)
-    return np.asarray(np.linalg.eigh(points.T @ points).eigenvectors[:, ::-1])
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ..languages import UNDETERMINED, language_name
+from ..model.views import View
 from .detector import LEAST_CONFIDENCE, verdicts
 from .probe import LayerProbes
 
@@ -50,18 +51,20 @@ def tally_headline(languages: "pd.Series[str]", unit: str) -> str:
     return f"{answer}{', '.join(names)}{more}.{undetermined}"
 
 
-def probe_headline(result: LayerProbes) -> str:
-    view = result.best_view()
-    accuracies, kept = result.probes[view].accuracies, result.enough_dimensions(view)
+def probe_headline(result: LayerProbes, view: View, kept: int) -> str:
+    """About the layer and the number of dimensions that the charts show."""
+    accuracies, best = result.probes[view].accuracies, result.best_view()
     answer = (
         f"From {view.title}, a probe **names the language of {_share(accuracies[-1])} of "
         f"{result.held_out:,} unseen texts**; guessing would name {_share(result.chance)}."
     )
     if kept < result.dimensions[-1]:
         answer += (
-            f" Just **{kept} of its {result.dimensions[-1]:,} dimensions** "
-            f"give{'s' if kept == 1 else ''} {_share(accuracies[result.dimensions.index(kept)])}."
+            f" With **{kept} of its {result.dimensions[-1]:,} dimensions** it names "
+            f"{_share(accuracies[result.dimensions.index(kept)])}."
         )
+    if (most := result.probes[best].accuracies[-1]) > accuracies[-1]:
+        answer += f" {best.title.capitalize()} does best, with {_share(most)}."
     return answer
 
 

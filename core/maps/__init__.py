@@ -14,7 +14,14 @@ from .drawing import (
 from .export import map_page, offline_page, with_details, with_typed
 from .layers import play_layers, trade_off
 from .projection import METHODS
-from .sampling import Labelled, MapPlan, languages_of, usual_languages, with_languages
+from .sampling import (
+    Labelled,
+    MapPlan,
+    languages_of,
+    usual_languages,
+    usual_samples,
+    with_languages,
+)
 from .text import dropped_headline, film_headline, map_headline, trade_off_headline, trust_line
 
 __all__ = [
@@ -43,6 +50,7 @@ __all__ = [
     "trade_off_headline",
     "trust_line",
     "usual_languages",
+    "usual_samples",
     "with_details",
     "with_languages",
     "with_typed",

@@ -137,7 +137,7 @@ def film_figure(
         traces.insert(0, translation_lines(kind, pairs, first.coordinates))
 
     def positions(coordinates: Floats) -> list[Any]:
-        lines = [segments(coordinates[pairs])] * join
+        lines = [segments(coordinates[pairs])] if join else []
         return [kind(**each) for each in lines + [at(coordinates[g.rows]) for g in groups]]
 
     def labels(still: Still) -> dict[str, Any]:

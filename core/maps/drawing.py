@@ -39,7 +39,7 @@ class LanguageMap:
     plan: MapPlan
     view: View
     sentences: pd.DataFrame
-    """`text`, `language`, `corpus`, `topic` and `translation_id`."""
+    """As `sample_sentences` gives them."""
     space: Space
     projection: Projection
     notes: tuple[str, ...]
@@ -61,8 +61,15 @@ class LanguageMap:
         return None if ids.is_unique else self.projection.neighbourhoods.agreement(ids)
 
     def search(self, words: str) -> Integers:
-        """The rows that hold these words, whatever their case and accents."""
+        """The rows that hold these words, in any order and whatever their case and accents."""
         return np.flatnonzero(self._searchable.holding(words) & bool(words.strip()))
+
+    def left_out_holding(self, words: str) -> int:
+        """How many of the user's sentences hold these words, but are not on the map."""
+        if not self.plan.left_out(self.sentences):
+            return 0
+        own = self.sentences["text"].iloc[self.search(words)].isin(self.plan.own_texts)
+        return int(self._searchable_files.holding(words).sum() - own.sum())
 
     def neighbours(self, row: int, count: int = 8) -> pd.DataFrame:
         """The sentences nearest to this one in the full vectors, with their `cosine`."""
@@ -76,6 +83,10 @@ class LanguageMap:
     @cached_property
     def _searchable(self) -> Searchable:
         return Searchable(self.sentences["text"])
+
+    @cached_property
+    def _searchable_files(self) -> Searchable:
+        return Searchable(self.plan.own_texts)
 
 
 def draw_map(plan: MapPlan, progress: Progress = silent) -> LanguageMap:

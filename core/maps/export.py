@@ -10,13 +10,17 @@ import pandas as pd
 import plotly.graph_objects as go
 from markupsafe import Markup, escape
 
+from ..corpora.catalog import OwnFile
 from ..model.names import NAMED_MODELS, listed_models, location_of, title_of
+from ..tables import making_way
 from .charts import map_figure
 from .drawing import AXES, Colouring, Dropped, LanguageMap
 from .layers import Film
-from .sampling import MapPlan
+from .sampling import Labelled, MapPlan
 from .text import map_headline, trust_line
 
+PLOTLY_CONFIG = {"displaylogo": False, "showSendToCloud": False}
+_TYPED_COLUMNS = "typed", "nearest"
 _SLIDE = {"filename": "babelscope-language-map", "width": 960, "height": 540, "scale": 4}
 _PAGE = Template("""<!doctype html>
 <html lang="en">
@@ -45,8 +49,8 @@ _SEARCH = r"""<div>
 <output></output>
 <script>
   // Going through upper case makes one of ß and ss, of ı and i, and of both Greek sigmas.
-  const fold = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "")
-    .toLowerCase().toUpperCase().normalize("NFC");
+  const fold = (text) => text.replace(/[’‘ʼ`´]/g, "'").normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "").toLowerCase().toUpperCase().normalize("NFC");
   const entities = { amp: "&", lt: "<", gt: ">", "#36": "$", "#37": "%" };
   const sentenceIn = (hover) => hover.split("<br>").slice(1).join(" ")
     .replace(/[\u2068\u2069]/g, "").replace(/&(amp|lt|gt|#36|#37);/g, (_, name) => entities[name]);
@@ -56,7 +60,8 @@ _SEARCH = r"""<div>
     const plot = document.querySelector(".js-plotly-plot");
     traces ??= plot.data.flatMap(({ hovertext, marker }, index) =>
       hovertext ? { index, size: marker.size, texts: hovertext.map(sentenceIn).map(fold) } : []);
-    const hits = traces.map(({ texts }) => texts.map((text) => text.includes(words)));
+    const holdsAll = (text) => words.split(/\s+/).every((word) => text.includes(word));
+    const hits = traces.map(({ texts }) => texts.map(holdsAll));
     const count = hits.flat().filter(Boolean).length;
     const sizes = traces.map(({ size }, n) =>
       words && count ? hits[n].map((hit) => (hit ? Math.max(2 * size, 10) : size / 2)) : size);
@@ -70,17 +75,40 @@ _SEARCH = r"""<div>
   };
 </script>
 </div>"""
-PLOTLY_CONFIG = {"displaylogo": False, "showSendToCloud": False}
 
 
 def with_details(drawn: LanguageMap | Film, colouring: Colouring, *, join: bool) -> pd.DataFrame:
-    """Its points, and a column for whatever else the picture shows."""
+    """Its points, a column for whatever else the picture shows, then the user's own columns."""
     wanted = {"corpus": len(drawn.plan.corpora) > 1, "translation_id": join}
     details = drawn.sentences[[column for column, shown in wanted.items() if shown]]
     if colouring.by not in ("language", *details):
         values = colouring.labels if colouring.scores is None else colouring.scores
         details = details.assign(**{colouring.by: values})
-    return drawn.points.join(details, sort=False).reset_index(drop=True)
+    table = drawn.points.join(details, sort=False)
+    own = _own_columns(drawn.plan, drawn.sentences).reindex(table.index)
+    return _beside(table.reset_index(drop=True), own.reset_index(drop=True))
+
+
+def _own_columns(plan: MapPlan, sentences: pd.DataFrame) -> pd.DataFrame:
+    """The row of its file for each sentence that has one."""
+    parts = []
+    for corpus in plan.corpora:
+        file = corpus.file if isinstance(corpus, Labelled) else corpus
+        if isinstance(file, OwnFile):
+            rows = sentences["file_row"][sentences["corpus"] == file.name]
+            parts.append(file.details.loc[rows].set_axis(rows.index))
+    return pd.concat(parts) if parts else pd.DataFrame()
+
+
+def _beside(table: pd.DataFrame, own: pd.DataFrame) -> pd.DataFrame:
+    """A column that is called like one of ours gets another name, unless it says the same."""
+    same = [
+        name
+        for name in own
+        if name in table and (own[name] == table[name])[own[name].notna()].all()
+    ]
+    own = own.drop(columns=same)
+    return table.join(own.rename(columns=making_way(own.columns, [*table, *_TYPED_COLUMNS])))
 
 
 def with_typed(table: pd.DataFrame, dropped: Sequence[Dropped]) -> pd.DataFrame:

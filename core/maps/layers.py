@@ -48,6 +48,10 @@ class Film:
 
 @dataclass(frozen=True, eq=False)
 class TradeOff:
+    plan: MapPlan
+    sentences: pd.DataFrame
+    translations: int
+    """How many were looked for."""
     views: tuple[View, ...]
     table: pd.DataFrame
     """`layer`, `same_language`, `retrieval` (NaN without translations), and each one's chance."""
@@ -92,8 +96,9 @@ def trade_off(plan: MapPlan, progress: Progress = silent) -> TradeOff:
         found = _retrieval([vectors[side, number] for side in paired], answers, plan)
         rows.append((view.tick, shared.in_vectors, shared.chance, *found))
     columns = ["layer", "same_language", "same_language_chance", "retrieval", "retrieval_chance"]
-    notes.insert(0, _method_note(len(sentences), [len(sources) for sources, _ in pairs]))
-    return TradeOff(tuple(views), pd.DataFrame(rows, columns=columns), tuple(notes))
+    table, sizes = pd.DataFrame(rows, columns=columns), [len(sources) for sources, _ in pairs]
+    notes.insert(0, _method_note(len(sentences), sizes))
+    return TradeOff(plan, sentences, sum(sizes), tuple(views), table, tuple(notes))
 
 
 def _prepared(
@@ -121,7 +126,7 @@ def _retrieval(
     """Accuracy and chance, as means over the pairs of languages."""
     if not answers:
         return np.nan, np.nan
-    corrections = ["centre"] * plan.remove_language
+    corrections = ["centre"] if plan.remove_language else []
     scores = [
         score(rank(sources, targets, right, corrections=corrections), USUAL_NEGATIVES)
         for sources, targets, right in zip(sides[::2], sides[1::2], answers, strict=True)

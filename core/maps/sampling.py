@@ -1,7 +1,6 @@
 """Everything that decides a map, and which sentences go on it."""
 
 import zlib
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -20,6 +19,8 @@ from ..progress import Progress, silent
 from .projection import METHODS
 
 _MOST_USUAL = 16
+MOST_WHOLE = 2000
+"""A user's file of up to this many sentences is mapped whole, unless they ask for less."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,33 +61,60 @@ class MapPlan:
         """Whether every sentence is from a built-in corpus, so that results may go to disk."""
         return all(corpus.is_built_in for corpus in self.corpora)
 
+    @cached_property
+    def own_texts(self) -> "pd.Series[str]":
+        """Every sentence of the user's files, whether or not it is chosen for the map."""
+        own = [_own_sentences(corpus) for corpus in self.corpora if not corpus.is_built_in]
+        return pd.concat(own, ignore_index=True)["text"] if own else pd.Series(dtype="str")
+
+    def left_out(self, sentences: pd.DataFrame) -> int:
+        """How many of the user's sentences this sample lacks."""
+        own = [corpus.name for corpus in self.corpora if not corpus.is_built_in]
+        return len(self.own_texts) - int(sentences["corpus"].isin(own).sum())
+
 
 def languages_of(corpora: Sequence[Corpus]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(code for corpus in corpora for code in corpus.languages))
 
 
 def usual_languages(corpora: Sequence[Corpus]) -> tuple[str, ...]:
-    """The article's six of a built-in corpus, and as many of a user's as have distinct colours."""
+    """The article's six of a built-in corpus, and all those of a user's file that is small."""
     each = (
         corpus.usual_languages() if corpus.is_built_in else _commonest(corpus) for corpus in corpora
     )
     return tuple(dict.fromkeys(code for codes in each for code in codes))
 
 
+def usual_samples(corpora: Sequence[Corpus], languages: Sequence[str]) -> int:
+    """Enough for all of a small file, and for as much of a large one."""
+    if any(corpus.is_built_in for corpus in corpora):
+        return MapPlan.samples
+    counts = pd.concat(map(_own_sentences, corpora))["language"].value_counts()
+    sizes = counts.reindex(languages, fill_value=0).to_numpy()
+    limits = np.arange(1, min(sizes.max(initial=1), MOST_WHOLE) + 1)
+    return max(1, int((np.minimum(limits[:, None], sizes).sum(axis=1) <= MOST_WHOLE).sum()))
+
+
 def _commonest(corpus: Corpus) -> tuple[str, ...]:
-    """In the corpus's own order."""
+    """In the corpus's own order. A large file keeps as many as have distinct colours."""
     if len(corpus.languages) <= _MOST_USUAL:
         return corpus.languages
-    counts: Counter[str] = Counter()
-    for table in corpus.sentences(corpus.languages):
-        for code in table.frame.columns:
-            counts[code] += int((table.frame[code] != "").sum())
-    kept = dict(counts.most_common(_MOST_USUAL))
+    counts = _own_sentences(corpus)["language"].value_counts()
+    kept = counts if counts.sum() <= MOST_WHOLE else counts.head(_MOST_USUAL)
     return tuple(code for code in corpus.languages if code in kept)
 
 
+def _own_sentences(corpus: Corpus) -> pd.DataFrame:
+    sides = [
+        pd.DataFrame({"text": texts[texts.str.strip() != ""], "language": code})
+        for table in corpus.sentences(corpus.languages)
+        for code, texts in table.frame.items()
+    ]
+    return pd.concat(sides, ignore_index=True)
+
+
 def sample_sentences(plan: MapPlan, progress: Progress) -> tuple[pd.DataFrame, list[str]]:
-    """`text`, `language`, `corpus`, `topic`, and a `translation_id` that translations share."""
+    """`text`, `language`, `corpus`, `topic`, `file_row`, and translations' `translation_id`."""
     pool, notes = _pool(plan, progress)
     samples = []
     for code in plan.languages:
@@ -98,7 +126,9 @@ def sample_sentences(plan: MapPlan, progress: Progress) -> tuple[pd.DataFrame, l
         samples.append(
             own.iloc[np.sort(np.concatenate(turns).argsort(stable=True)[: plan.samples])]
         )
-    notes += _shortfalls(samples, plan.samples)
+    # A file's rarer languages are expected to fall short of its commonest.
+    if plan.corpus.is_built_in or all(len(each) < plan.samples for each in samples):
+        notes += _shortfalls(samples, plan.samples)
     if sum(map(len, samples)) < 2:
         raise BabelscopeError("A map needs at least 2 sentences. Add languages or samples.")
     sample = pd.concat(samples, ignore_index=True)
@@ -143,6 +173,7 @@ def _pool(plan: MapPlan, progress: Progress) -> tuple[pd.DataFrame, list[str]]:
             }
             for code in frame.columns.intersection(languages):
                 side = pd.DataFrame({"text": frame[code].array, "language": code, **shared})
+                side["file_row"] = table.file_rows(code).to_numpy()
                 parts.append(side[side["text"].str.strip() != ""])
             notes += table.notes
             first_id += len(rows)
@@ -181,14 +212,11 @@ def _left_out(corpus: Corpus, plan: MapPlan, used: int, held: int) -> list[str]:
     """Users expect to see all of their own file."""
     notes = []
     if absent := [language_name(code) for code in corpus.languages if code not in plan.languages]:
-        notes.append(
-            f"Left out of {corpus.title}: {', '.join(absent)}. "
-            "Add any under Languages (--languages)."
-        )
+        notes.append(f"Left out of {corpus.title}: {', '.join(absent)}.")
     if used < held:
         notes.append(
             f"Uses a random {used:,} of the {held:,} sentences that {corpus.title} has in the "
-            "chosen languages. For more, raise Sentences in each (--samples)."
+            "chosen languages."
         )
     return notes
 
@@ -210,7 +238,7 @@ class Labelled(Corpus):
 
     file: Corpus
     detected: pd.DataFrame = field(compare=False, repr=False)
-    """`text`, `language` and `confidence`."""
+    """`text`, `language` and `confidence`, indexed by the rows of the file."""
     corrections: tuple[tuple[int, str], ...] = ()
     """Rows of `detected`, each with the language that the user gave it."""
 
@@ -231,13 +259,9 @@ class Labelled(Corpus):
 
     def sentences(self, languages: Sequence[str], progress: Progress = silent) -> list[Aligned]:
         self._require(languages)
-        notes = [f"The language of {len(self.labels):,} sentences was detected, not given."]
-        if left_out := int((~self.labels["language"].isin(languages)).sum()):
-            notes.append(
-                f"Left out {left_out:,} of them, whose language is not among those chosen."
-            )
+        note = f"The language of {len(self.labels):,} sentences was detected, not given."
         tables = [
-            Aligned(texts.to_frame(str(code)), tuple(notes))
+            Aligned(texts.to_frame(str(code)), (note,))
             for code, texts in self.labels.groupby("language")["text"]
             if code in languages
         ]
@@ -257,7 +281,9 @@ def with_languages(corpus: Corpus, progress: Progress = silent) -> Corpus:
     if UNDETERMINED not in corpus.languages:
         return corpus
     [table] = corpus.sentences([UNDETERMINED], progress)
-    texts = [text for text in table.frame[UNDETERMINED] if text.strip()]
+    texts = table.frame[UNDETERMINED].set_axis(table.file_rows(UNDETERMINED))
+    texts = texts[texts.str.strip() != ""]
     detected = LanguageDetector.load(progress=progress).detect(texts, progress=progress)
+    detected = detected.set_axis(texts.index)
     detected.insert(0, "text", texts)
     return Labelled(corpus.name, corpus.title, corpus.terms, file=corpus, detected=detected)

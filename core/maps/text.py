@@ -3,6 +3,8 @@
 import numpy as np
 
 from ..languages import language_name
+from ..model.views import View
+from ..statistics import wilson_interval
 from ..wording import per_hundred
 from .drawing import Colouring, Dropped, LanguageMap
 from .layers import Film, TradeOff
@@ -11,6 +13,10 @@ from .projection import METHODS
 
 
 def map_headline(language_map: LanguageMap, colouring: Colouring | None = None) -> str:
+    return _map_answer(language_map, colouring) + _coverage(language_map)
+
+
+def _map_answer(language_map: LanguageMap, colouring: Colouring | None) -> str:
     place, neighbourhoods = _place(language_map), language_map.projection.neighbourhoods
     if not neighbourhoods.on_map.size:
         return f"{place}, **all {len(language_map.sentences):,} sentences fall on one point**."
@@ -42,7 +48,7 @@ def dropped_headline(language_map: LanguageMap, dropped: Dropped) -> str:
     topics = language_map.sentences["topic"].loc[dropped.neighbours.index].value_counts()
     if topics.index[0] and 2 * topics.iloc[0] > size:
         answer += f" {topics.iloc[0]} of them are about **{topics.index[0]}**."
-    return f"{_place(language_map)}, {answer} No other point has moved."
+    return f"{_place(language_map)}, {answer} No other point has moved.{_coverage(language_map)}"
 
 
 def trust_line(language_map: LanguageMap) -> str:
@@ -70,34 +76,59 @@ def film_headline(film: Film) -> str:
         return "**No two layers tell these sentences apart**, so there is nothing to play."
     most = max(stills, key=lambda still: still.separation.observed)
     least = min(stills, key=lambda still: still.separation.observed)
-    return (
-        f"**Languages stand furthest apart at {most.view.title}**, where "
-        f"{most.separation.observed:.0%} of neighbours on the map share one, and **mix most at "
-        f"{least.view.title}** ({least.separation.observed:.0%}). "
-        f"Shuffled, {most.separation.chance:.0%} would."
-    )
+    share, chance = most.separation.observed, most.separation.chance
+    if not _beats(chance, share, len(film.sentences)):
+        return _never_apart(most.view, share, chance) + _coverage(film)
+    answer = f"**Languages stand furthest apart at {most.view.title}**, where {share:.0%} of "
+    answer += "neighbours on the map share one"
+    if round(least.separation.observed, 2) < round(share, 2):
+        answer += f", and **mix most at {least.view.title}** ({least.separation.observed:.0%})"
+    return f"{answer}. Shuffled, {chance:.0%} would.{_coverage(film)}"
 
 
 def trade_off_headline(trade_off: TradeOff) -> str:
     rows, views = trade_off.table, trade_off.views
     apart = int(rows["same_language"].argmax())
-    answer = (
-        f"**Languages stand furthest apart at {views[apart].title}**: "
-        f"{rows['same_language'][apart]:.0%} of neighbours share one, against "
-        f"{rows['same_language_chance'][apart]:.0%} by chance."
-    )
-    if rows["retrieval"].notna().any():
-        best = int(rows["retrieval"].argmax())
-        answer += (
-            f" **Translations are found best at {views[best].title}**: "
-            f"{per_hundred(rows['retrieval'][best])} times in 100, against "
-            f"{per_hundred(rows['retrieval_chance'][best])} by guessing."
+    share, chance = rows["same_language"][apart], rows["same_language_chance"][apart]
+    answer = _never_apart(views[apart], share, chance)
+    if _beats(chance, share, len(trade_off.sentences)):
+        answer = (
+            f"**Languages stand furthest apart at {views[apart].title}**: {share:.0%} of "
+            f"neighbours share one, against {chance:.0%} by chance."
         )
-    return answer
+    if trade_off.translations:
+        best = int(rows["retrieval"].argmax())
+        found, guessed = rows["retrieval"][best], rows["retrieval_chance"][best]
+        claim = "**No layer finds translations clearly better than guessing**: at best"
+        if _beats(guessed, found, trade_off.translations):
+            claim = f"**Translations are found best at {views[best].title}**:"
+        answer += (
+            f" {claim} {per_hundred(found)} times in 100, against {per_hundred(guessed)} by "
+            "guessing."
+        )
+    return answer + _coverage(trade_off)
+
+
+def _beats(chance: float, rate: float, count: int) -> bool:
+    """By more than a sample of this size would by luck."""
+    return wilson_interval(rate, count)[0] > chance
+
+
+def _never_apart(view: View, share: float, chance: float) -> str:
+    return (
+        f"**Languages stand apart at no layer**: at most {share:.0%} of neighbours share one, at "
+        f"{view.title}, against {chance:.0%} by chance."
+    )
+
+
+def _coverage(result: LanguageMap | Film | TradeOff) -> str:
+    """Users expect to see all of their own file."""
+    total, absent = len(result.plan.own_texts), result.plan.left_out(result.sentences)
+    return f" This uses {total - absent:,} of your {total:,} sentences." if absent else ""
 
 
 def _place(language_map: LanguageMap) -> str:
-    removed = " with language removed" * language_map.plan.remove_language
+    removed = " with language removed" if language_map.plan.remove_language else ""
     return f"At {language_map.view.title}{removed}"
 
 

@@ -28,7 +28,7 @@ def show() -> None:
         (encoder.name, encoder.fingerprint, plan),
         lambda progress: probe_layers(encoder, plan, progress),
     )
-    display.answer(probe_headline(result))
+    answer = st.container()
     with st.container(horizontal=True, gap="large", vertical_alignment="center"):
         view = model.layer_picker(list(result.probes), result.best_view(), "probe_layer")
         kept = st.select_slider(
@@ -41,6 +41,8 @@ def show() -> None:
             key="probe_dimensions",
             bind="query-params",
         )
+    with answer:
+        display.answer(probe_headline(result, view, kept))
     curves, confusions = st.columns([5, 3])
     with curves:
         show_chart(

@@ -94,6 +94,15 @@ def test_long_form_is_joined_by_id_and_counts_what_it_drops():
     )
 
 
+def test_an_id_that_repeats_within_a_language_marks_no_translation():
+    chat = read("id,lang,text\nann,en,Hi\nann,en,Bye\nann,en,Hi\nbo,en,Yo\nbo,fr,Merci\n")
+    assert chat.frame["en"].tolist() == ["Hi", "Bye", "Hi", "Yo", ""]
+    assert "row 2" in chat.notes[0]
+    pairs = "".join(f"{n},en,{n} cats\n{n},fr,{n} chats\n" for n in range(40))
+    slip = read(f"id,lang,text\n{pairs}7,en,seven dogs\n")
+    assert (len(slip.complete("en", "fr").frame), len(slip.frame)) == (39, 42)
+
+
 def test_sentences_with_no_id_stand_alone():
     aligned = read("text,lang\nHi,en\nSalut,fr\n")
     assert aligned.frame.to_dict("list") == {"en": ["Hi", ""], "fr": ["", "Salut"]}
@@ -167,7 +176,6 @@ def test_an_opus_zip_and_a_workbook_are_told_apart():
         (f"source,target\n{ROWS}", "'source', 'target'. Name a column.* --columns"),
         ("en,fr\n", "no sentences in pairs.csv"),
         (f"pt-BR,pt-PT\n{ROWS}", "'pt-BR' and 'pt-PT' of pairs.csv are both Portuguese"),
-        ("id,lang,text\n1,en,Hi\n1,en,Bye\n", "Data row 2 .* second English sentence"),
     ],
 )
 def test_an_ambiguous_file_is_refused(content, message):
