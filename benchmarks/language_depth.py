@@ -12,7 +12,8 @@ import sys
 import numpy as np
 
 from babelscope.core import Encoder
-from babelscope.core.language.head import Vocabulary
+from babelscope.core.language.head import Tokens
+from babelscope.core.language.training.fitting import xlm_r_vocabulary
 from babelscope.core.language.probe import fit_probe
 from babelscope.core.language.training.data import CALIBRATION, TRAINING, Fragments, read_sentences
 from babelscope.core.progress import silent
@@ -35,9 +36,9 @@ def main(count: int) -> None:
             labels += [label] * size
             held_out += [part == CALIBRATION] * size
 
-    vocabulary = Vocabulary.shared(silent)
-    tokens = vocabulary.tokens(texts)
-    sums = np.add.reduceat(vocabulary.vectors[tokens.ids], tokens.starts)
+    vocabulary, word_vectors = xlm_r_vocabulary(["Latin", "Cyrillic"], silent)
+    tokens = Tokens.of(texts, vocabulary)
+    sums = np.add.reduceat(word_vectors[tokens.ids], tokens.starts)
     layers = Encoder.load("xlm-r").embed(texts).swapaxes(0, 1)
     depths = {"word vectors": (sums / tokens.lengths[:, None]).astype(np.float32)}
     depths |= {f"layer {number}": vectors for number, vectors in enumerate(layers)}

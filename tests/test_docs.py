@@ -79,8 +79,6 @@ def thin_models(make_model, tmp_path_factory):
 @pytest.fixture
 def desk(real_model, thin_models, tmp_path, monkeypatch):
     """A folder with the files that the examples name. Models are thin, and every corpus starter."""
-    vocabulary = Vocabulary.shared(silent)  # the language head fits only the real one
-    monkeypatch.setattr(Vocabulary, "shared", lambda progress: vocabulary)
     for name, folder in thin_models.items():
         monkeypatch.setitem(NAMED_MODELS, name, replace(NAMED_MODELS[name], location=folder))
     starter = starter_sentences()

@@ -1,5 +1,6 @@
 """Text in, language out. It needs no torch, and keeps nothing of what it reads."""
 
+import functools
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from ..languages import UNDETERMINED, language_code, language_name
 from ..progress import Progress, silent
 from ..tables import Messages
 from .cleaning import SCRIPTS, letters_by_script, telling_words
-from .head import SHIPPED_HEAD, Head, Vocabulary
+from .head import SHIPPED_HEAD, Head, Tokens
 
 LEAST_CONFIDENCE = 0.5
 """A language is named only when it is likelier than all the others together."""
@@ -29,19 +30,24 @@ UNDETECTED = ""
 class LanguageDetector:
     """Get one from `LanguageDetector.load`; threads may share it."""
 
-    def __init__(self, head: Head, vocabulary: Vocabulary) -> None:
-        self._head, self._vocabulary = head, vocabulary
+    def __init__(self, head: Head) -> None:
+        self._head = head
         self.languages = tuple(head.scripts)[:-1]
         self._writes = np.array([np.isin(SCRIPTS, used) for used in head.scripts.values()])
 
     @classmethod
     def load(
-        cls, head: str | Path = SHIPPED_HEAD, *, progress: Progress = silent
+        cls, head: str | Path | None = None, *, progress: Progress = silent
     ) -> "LanguageDetector":
-        """Downloads XLM-R unless it is on disk."""
+        """Needs no model and no network.
+
+        Args:
+            head: The file of a head that you trained. By default, the one in the package.
+            progress: Called with a stage, the work done and its total.
+        """
         progress("Loading language detection", 0, 0)
         with operators_concern("Language detection could not be loaded."):
-            return cls(Head.read(Path(head)), Vocabulary.shared(progress))
+            return cls(_shipped_head() if head is None else Head.read(Path(head)))
 
     def detect(
         self,
@@ -50,7 +56,13 @@ class LanguageDetector:
         candidates: Iterable[str] | None = None,
         progress: Progress = silent,
     ) -> pd.DataFrame:
-        """A row a text: `language`, or `und`, and the `confidence` of its likeliest candidate."""
+        """A row a text: `language`, or `und`, and the `confidence` of its likeliest candidate.
+
+        Args:
+            texts: Strings. A missing value counts as an empty text.
+            candidates: The codes or names of the languages to choose among. By default, all.
+            progress: Called with a stage, the work done and its total.
+        """
         return verdicts(self.probabilities(texts, candidates=candidates, progress=progress))
 
     def probabilities(
@@ -60,7 +72,10 @@ class LanguageDetector:
         candidates: Iterable[str] | None = None,
         progress: Progress = silent,
     ) -> pd.DataFrame:
-        """A row a text and a column a candidate. What a row lacks of 1 is "no language at all"."""
+        """A row a text and a column a candidate. What a row lacks of 1 is "no language at all".
+
+        It takes the same `texts`, `candidates` and `progress` as `detect`.
+        """
         texts, codes = _checked(texts), self.codes_of(candidates)
         columns = [self.languages.index(code) for code in codes]
         result = np.empty((len(texts), len(codes)), np.float32)
@@ -87,8 +102,8 @@ class LanguageDetector:
 
     def _probabilities(self, texts: Sequence[str], columns: list[int]) -> Floats:
         words, telling = zip(*map(telling_words, texts), strict=True)
-        tokens, letters = self._vocabulary.tokens(words), letters_by_script(words)
-        scores = self._head.scores(tokens, self._vocabulary.vectors)
+        tokens, letters = Tokens.of(words, self._head.vocabulary), letters_by_script(words)
+        scores = self._head.scores(tokens)
         logits = self._head.logits(scores, tokens.lengths)
 
         total = letters.sum(axis=1)
@@ -121,6 +136,11 @@ def findings(probabilities: pd.DataFrame, with_candidates: bool) -> pd.DataFrame
         for row, top in zip(values, (-values).argsort(axis=1)[:, :_MOST_CANDIDATES], strict=True)
     ]
     return found.assign(candidates=pd.array(lists, dtype="str"))
+
+
+@functools.cache
+def _shipped_head() -> Head:
+    return Head.read(SHIPPED_HEAD)
 
 
 def _softmax(logits: Floats) -> Floats:

@@ -1,7 +1,11 @@
-"""The language head: its tokens, its file and its arithmetic."""
+"""The language head: its tokens, its file and its arithmetic.
+
+It carries its own vocabulary and word vectors, distilled from XLM-R's, so it needs no model.
+"""
 
 import functools
 import json
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -9,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 from sentencepiece import SentencePieceProcessor
@@ -16,14 +21,8 @@ from sentencepiece import SentencePieceProcessor
 from ..arrays import Floats, Integers, Vectors
 from ..errors import BabelscopeError, first_line
 from ..files import atomic_path
-from ..model.names import BASE_MODEL
-from ..progress import Progress
 
-_PIECES_FILE = "sentencepiece.bpe.model"
-_WEIGHTS_FILE = "model.safetensors"
-_TABLE = "roberta.embeddings.word_embeddings.weight"
-_UNKNOWN = 3
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHIPPED_HEAD = Path(__file__).with_name("head.safetensors")
 
 
@@ -33,6 +32,12 @@ class Tokens:
 
     ids: Integers
     lengths: Integers
+
+    @classmethod
+    def of(cls, texts: Sequence[str], vocabulary: SentencePieceProcessor) -> "Tokens":
+        sequences = [vocabulary.encode(text) or [vocabulary.unk_id()] for text in texts]
+        ids = np.fromiter(chain.from_iterable(sequences), np.int64)
+        return cls(ids, np.fromiter(map(len, sequences), np.int64))
 
     @functools.cached_property
     def starts(self) -> Integers:
@@ -53,48 +58,6 @@ class Tokens:
 
 
 @dataclass(frozen=True)
-class Vocabulary:
-    pieces: SentencePieceProcessor
-    vectors: Vectors
-    """[token, dimension]. Mapped from the model's file, so a loaded XLM-R shares the memory."""
-
-    @staticmethod
-    def shared(progress: Progress) -> "Vocabulary":
-        """The process's one copy."""
-        from ..model.hub import model_folder
-
-        return _read(model_folder(BASE_MODEL, progress))
-
-    def tokens(self, texts: Sequence[str]) -> Tokens:
-        sequences = [self.pieces.encode(text) or [0] for text in texts]
-        ids = np.fromiter(chain.from_iterable(sequences), np.int64)
-        # XLM-R numbers the pieces one higher than SentencePiece, whose 0 is the unknown piece.
-        ids = np.where(ids == 0, _UNKNOWN, ids + 1)
-        return Tokens(ids, np.fromiter(map(len, sequences), np.int64))
-
-
-@functools.cache
-def _read(folder: Path) -> Vocabulary:
-    try:
-        pieces = SentencePieceProcessor(model_file=str(folder / _PIECES_FILE))
-        return Vocabulary(pieces, _mapped_table(folder / _WEIGHTS_FILE))
-    except (OSError, RuntimeError, ValueError, KeyError) as error:
-        raise BabelscopeError(
-            f"Language detection could not read XLM-R ({first_line(error)}). "
-            f"Remove {folder}, and it will be fetched again."
-        ) from error
-
-
-def _mapped_table(path: Path) -> Vectors:
-    """The safetensors library would copy all 768 MB of it, or import torch."""
-    with path.open("rb") as file:
-        size = int.from_bytes(file.read(8), "little")
-        entry = json.loads(file.read(min(size, 1 << 20)))[_TABLE]
-    start = 8 + size + entry["data_offsets"][0]
-    return np.asarray(np.memmap(path, np.float32, "r", start, tuple(entry["shape"])))
-
-
-@dataclass(frozen=True)
 class Head:
     """Features of each token and of each pair of neighbours, summed, then a score a language."""
 
@@ -106,37 +69,46 @@ class Head:
     """Calibration: the scores of n tokens are multiplied by `sharpness[0] * n ** sharpness[1]`."""
     training: dict[str, Any]
     """Settings and held-out figures, for the record."""
-    tensors: dict[str, Vectors]
+    vocabulary: SentencePieceProcessor
+    vectors: NDArray[np.int8]
+    """[token, dimension]. Rounded to a few values each, so that the file is small."""
+    layers: dict[str, Vectors]
 
     @classmethod
     def read(cls, path: Path) -> "Head":
         try:
             with safe_open(path, "numpy") as file:
                 card = json.loads((file.metadata() or {})["card"])
-                if (version := card.pop("format_version")) > FORMAT_VERSION:
-                    raise BabelscopeError(
-                        f"The language head {path} has format {version}, and this release reads "
-                        f"up to {FORMAT_VERSION}. Upgrade Babelscope."
-                    )
+                _check_version(path, card.pop("format_version"))
                 names = file.keys()
-                return cls(**card, tensors={name: file.get_tensor(name) for name in names})
-        except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
+                layers = {name: file.get_tensor(name) for name in names}
+            pieces, table = (zlib.decompress(layers.pop(n)) for n in ("vocabulary", "vectors"))
+            vocabulary = SentencePieceProcessor(model_proto=pieces)
+            vectors = np.frombuffer(table, np.int8).reshape(len(vocabulary), -1)
+            return cls(**card, vocabulary=vocabulary, vectors=vectors, layers=layers)
+        except (OSError, ValueError, KeyError, TypeError, SafetensorError, zlib.error) as error:
             raise BabelscopeError(
                 f"The language head {path} cannot be read ({first_line(error)}). "
                 "Copy it again, or train it again."
             ) from error
 
     def write(self, path: Path) -> None:
-        card = {"format_version": FORMAT_VERSION, **vars(self)}
-        del card["tensors"]
+        card = {name: getattr(self, name) for name in ("scripts", "prior", "sharpness", "training")}
+        packed = {
+            "vocabulary": _deflated(self.vocabulary.serialized_model_proto()),
+            # They are too random to repeat, and looking for repeats makes the file larger.
+            "vectors": _deflated(self.vectors.tobytes(), zlib.Z_HUFFMAN_ONLY),
+        }
+        metadata = {"card": json.dumps({"format_version": FORMAT_VERSION, **card})}
         with atomic_path(path) as scratch:
-            scratch.write_bytes(save(self.tensors, {"card": json.dumps(card)}))
+            scratch.write_bytes(save(self.layers | packed, metadata))
 
-    def scores(self, tokens: Tokens, vectors: Vectors) -> Vectors:
+    def scores(self, tokens: Tokens) -> Vectors:
         """[text, language]: the evidence alone, before calibration and the prior."""
         ids, own, before = tokens.distinct()
-        single = np.maximum(self._linear("token", vectors[ids]), 0)
-        first, second = np.split(self._linear("pair", single), 2, axis=1)
+        vectors = self.vectors[ids].astype(np.float32)
+        single = np.maximum(self._linear("token", vectors), 0)
+        first, second = np.split(self._linear("pair", vectors), 2, axis=1)
         features = np.hstack([single[own], np.maximum(first[before] + second[own], 0)])
         pooled = np.add.reduceat(features, tokens.starts)
         pooled /= np.sqrt(tokens.lengths)[:, None]
@@ -147,4 +119,18 @@ class Head:
         return np.asarray(scores * (scale * lengths**power)[:, None] + np.log(self.prior), float)
 
     def _linear(self, name: str, inputs: Vectors) -> Vectors:
-        return inputs @ self.tensors[f"{name}.weight"].T + self.tensors[f"{name}.bias"]
+        return inputs @ self.layers[f"{name}.weight"].T + self.layers[f"{name}.bias"]
+
+
+def _check_version(path: Path, version: int) -> None:
+    if version != FORMAT_VERSION:
+        remedy = "Upgrade Babelscope" if version > FORMAT_VERSION else "Train it again"
+        raise BabelscopeError(
+            f"The language head {path} has format {version}, and this release reads format "
+            f"{FORMAT_VERSION}. {remedy}."
+        )
+
+
+def _deflated(content: bytes, strategy: int = zlib.Z_DEFAULT_STRATEGY) -> NDArray[Any]:
+    packer = zlib.compressobj(strategy=strategy)
+    return np.frombuffer(packer.compress(content) + packer.flush(), np.uint8)

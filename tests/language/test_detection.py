@@ -18,7 +18,7 @@ from babelscope.core.language.text import agreement_notes, excluded_tally_notes
 
 
 @pytest.fixture(scope="module")
-def detector(real_model):
+def detector():
     return LanguageDetector.load()
 
 
@@ -79,6 +79,31 @@ def test_confidence_on_two_words_is_about_the_share_that_is_right(detector, chat
 )
 def test_text_that_does_not_tell_is_undetermined(detector, text):
     assert named(detector, [text]) == ["und"]
+
+
+def test_curt_abuse_is_not_taken_for_a_rarer_relative(detector):
+    curt = {
+        "es": ["Eres un imbécil", "Menudo cretino estás hecho", "Vaya pedazo de inútil"],
+        "fr": ["Tu es un abruti", "Sale crétin", "Quel gros débile"],
+        "pt": ["Seu otário nojento", "Que cara babaca", "Deixa de ser trouxa"],
+        "it": ["Sei un imbecille", "Brutto deficiente", "Che razza di cretino"],
+        "ru": ["Ну ты и дебил", "Заткнись, урод", "Какой же ты козел"],
+        "nl": ["Wat een sukkel", "Vuile eikel", "Jij domme trut"],
+    }
+    found = [(code, each) for code, texts in curt.items() for each in named(detector, texts)]
+    assert all(each in (code, "und") for code, each in found)
+    assert sum(each == code for code, each in found) >= 15
+
+
+def test_rarer_relatives_keep_their_own_chat(detector):
+    chat = {
+        "ca": "Què fas aquesta nit?",
+        "gl": "Non sei se vou poder ir hoxe",
+        "uk": "Дякую, побачимось завтра",
+        "bg": "Какво правиш тази вечер?",
+        "af": "Ek weet nie wat jy bedoel nie",
+    }
+    assert named(detector, list(chat.values())) == list(chat)
 
 
 def test_an_undetermined_text_keeps_its_candidates_if_it_has_any(detector):
@@ -144,17 +169,19 @@ def test_any_text_gets_the_same_answer_alone_as_in_company(detector, texts):
         assert detector.probabilities([text]).to_numpy()[0] == pytest.approx(row, abs=1e-3)
 
 
-def test_a_head_that_is_damaged_or_too_new_is_refused(tmp_path):
+def test_a_head_that_is_damaged_or_of_another_format_is_refused(tmp_path):
     file = tmp_path / "head.safetensors"
     file.write_bytes(b"not a head")
     with pytest.raises(BabelscopeError, match="cannot be read"):
         LanguageDetector.load(file)
-    save_file({"x": np.zeros(1)}, file, {"card": json.dumps({"format_version": 99})})
-    with pytest.raises(BabelscopeError, match="Upgrade Babelscope"):
-        LanguageDetector.load(file)
+    for version, remedy in ((99, "Upgrade"), (1, "Train it again")):
+        save_file({"x": np.zeros(1)}, file, {"card": json.dumps({"format_version": version})})
+        with pytest.raises(BabelscopeError, match=remedy):
+            LanguageDetector.load(file)
 
 
-def test_it_needs_no_network_and_no_torch_and_stores_nothing(detector, cache, monkeypatch):
+def test_it_needs_no_model_no_network_and_no_torch_and_stores_nothing(cache, monkeypatch):
+    monkeypatch.setenv("HF_HUB_CACHE", str(cache / "no-models"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     script = (
         "import sys; from babelscope.core import LanguageDetector;"
@@ -167,7 +194,6 @@ def test_it_needs_no_network_and_no_torch_and_stores_nothing(detector, cache, mo
     ]
 
 
-@pytest.mark.model
 def test_detect_keeps_every_row_and_column(babelscope, tmp_path):
     file = tmp_path / "chat.csv"
     rows = {"id": ["007", "8", "9"], "text": ["Wo bist du?", "", "la casa"], "language": "?"}
@@ -191,7 +217,6 @@ def test_detect_keeps_every_row_and_column(babelscope, tmp_path):
     assert len(pd.read_csv(file).query("language == 'de'")) == 400
 
 
-@pytest.mark.model
 def test_compare_labels_its_sentences_unless_told_better(babelscope, tiny):
     arguments = "compare", "Wo bist du?", "Where are you?", "--model", tiny, "--no-baseline"
     for told, expected in [("auto,auto", ["de", "en"]), ("Swiss German,auto", ["gsw", "en"])]:

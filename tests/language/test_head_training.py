@@ -7,7 +7,7 @@ import pytest
 from babelscope.core import LanguageDetector
 from babelscope.core.corpora.catalog import starter_sentences
 from babelscope.core.language.head import SHIPPED_HEAD, Head
-from babelscope.core.language.training.data import PRIOR, Fragments
+from babelscope.core.language.training.data import PRIOR, written_chat, Fragments
 from babelscope.core.language.training.fitting import Settings, train
 
 
@@ -17,7 +17,7 @@ def test_a_head_trained_by_torch_detects_without_it(tmp_path):
     parts = np.resize(["test", "calibration", *["training"] * 6], len(starter))
     sentences = pd.concat(
         pd.DataFrame({"text": starter[code], "english": starter["en"], "part": parts}).assign(
-            language=code, corpus="starter"
+            language=code, corpus="written"
         )
         for code in ("de", "it", "ru")
     )
@@ -39,6 +39,12 @@ def test_short_fragments_leave_out_names_that_every_translation_shares():
     drawn = [text.lower() for text in Fragments(sentences, seed=0).draw("de", 200)]
     assert "besucht seine" in drawn
     assert not [text for text in drawn if "washington" in text and len(text.split()) < 3]
+
+
+def test_written_chat_is_learnt_in_each_languages_own_script_only():
+    chat = written_chat()
+    latin = chat["text"].str.fullmatch("[ -~]*[a-z][ -~]*").groupby(chat["language"]).mean()
+    assert latin[["ar", "hi", "ru"]].max() < 0.01 < 0.9 < latin["en"]
 
 
 def test_the_shipped_head_is_the_one_that_the_command_describes():

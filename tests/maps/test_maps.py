@@ -11,7 +11,7 @@ from babelscope.core.corpora.aligned import Aligned
 from babelscope.core.corpora.catalog import CORPORA, Tatoeba, starter_sentences
 from babelscope.core.corpora.families import OTHER, family_of
 from babelscope.core.corpora.own_files import open_corpus
-from babelscope.core.maps import drawing
+from babelscope.core.maps import drawing, sampling, usual_samples, with_details, by_language, film_headline, trade_off_headline
 from babelscope.core.maps.charts import film_figure, map_figure
 from babelscope.core.maps.drawing import colour_by, draw_map, drop_in
 from babelscope.core.maps.export import map_page
@@ -69,16 +69,70 @@ def test_pooled_corpora_share_the_sample_and_make_up_for_each_other(plan, own):
         sample_sentences(replace(plan, pooled_with=(mine,), languages=("en", "sw")), silent)
 
 
-def test_a_file_keeps_its_commonest_languages_and_is_told_what_is_left_out(plan, own):
-    codes = [*STARTER.languages, *["sv"] * 20]
-    mine = own(text=[f"sentence {n}" for n in range(len(codes))], language=codes)
-    usual = usual_languages([mine])
-    assert (len(usual), "sv" in usual) == (16, True)
-    _, notes = sample_sentences(replace(plan, corpus=mine, languages=usual), silent)
-    assert "Left out of mine.csv: Korean." in notes[-2]
-    assert "27 of the 35 sentences" in notes[-1]
-    everything = replace(plan, corpus=mine, languages=mine.languages, samples=20)
-    assert not any("(--" in note for note in sample_sentences(everything, silent)[1])
+def test_a_small_file_is_mapped_whole_and_a_large_one_says_what_it_leaves_out(
+    plan, own, monkeypatch
+):
+    codes = [*STARTER.languages, *["sv"] * 100]
+    mine = own(text=[f"sentence {n}!" for n in range(len(codes))], language=codes)
+
+    def by_default():
+        languages = usual_languages([mine])
+        samples = usual_samples([mine], languages)
+        return draw_map(replace(plan, corpus=mine, languages=languages, samples=samples))
+
+    whole = by_default()
+    assert (len(whole.sentences), whole.left_out_holding("sentence")) == (116, 0)
+    assert not [note for note in whole.notes if "Uses" in note]
+    monkeypatch.setattr(sampling, "MOST_WHOLE", 50)
+    part = by_default()
+    assert part.sentences["language"].value_counts().tolist() == [35] + [1] * 15
+    assert "50 of your 116" in map_headline(part)
+    assert "Left out of mine.csv: Korean." in part.notes
+    assert part.left_out_holding("sentence") == 66
+
+
+@pytest.mark.parametrize("stated", [["de", "ru", "", "de", "ru", "de"], [""] * 6])
+def test_the_export_keeps_each_sentences_own_row(babelscope, tiny, tmp_path, stated):
+    texts = ["Wo bist du?", "Где ты сейчас?", "Wo bist du?", "", "Я уже дома", "Wo bist du denn?"]
+    rows = pd.DataFrame({"id": ["007", "007", "8", "9", "8", "007"], "message": texts})
+    rows = rows.assign(lang=stated, x=list("abcdef"))
+    rows.to_csv(tmp_path / "chat.csv", index=False)
+    start = "map", "--model", tiny, "--method", "pca", "--corpus", tmp_path / "chat.csv"
+    table = babelscope(*start).table(dtype=str, keep_default_na=False)
+    assert list(table) == ["text", "language", "x", "y", "id", "message", "lang", "original_x"]
+    back = table.sort_values("original_x")
+    assert back[["id", "text", "lang", "original_x"]].to_numpy().tolist() == (
+        rows.drop(3).to_numpy().tolist()
+    )
+    film = babelscope(*start, "--play").table()
+    assert (len(film), (film["text"] == film["message"]).all()) == (20, True)
+
+
+def test_a_pooled_export_has_the_files_columns_on_its_rows_alone(plan, own):
+    mine = own(ref=["a", "b"], en=["one apple", "two pears"], fr=["une pomme", "deux poires"])
+    drawn = draw_map(replace(plan, pooled_with=(mine,)))
+    table = with_details(drawn, by_language(drawn.sentences), join=False)
+    assert list(table)[4:] == ["corpus", "ref"]
+    assert table.dropna().set_index("text")["ref"].to_dict() == {
+        "one apple": "a",
+        "two pears": "b",
+        "une pomme": "a",
+        "deux poires": "b",
+    }
+
+
+@pytest.mark.parametrize(("share", "apart"), [(0.2, False), (0.35, False), (0.9, True)])
+def test_languages_stand_apart_only_where_they_clearly_beat_chance(plan, share, apart):
+    curves, film = trade_off(plan), play_layers(plan)
+    shares = [share, 0.1, 0.1, 0.1]
+    curves = replace(curves, table=curves.table.assign(same_language=shares, retrieval=0.05))
+    stills = [
+        replace(still, separation=replace(still.separation, observed=each))
+        for still, each in zip(film.stills, shares, strict=True)
+    ]
+    for headline in (trade_off_headline(curves), film_headline(replace(film, stills=stills))):
+        assert ("furthest apart at layer 0" in headline) == apart
+    assert "found best" not in trade_off_headline(curves)
 
 
 def test_a_corpus_paired_with_english_says_when_it_lacks_the_same_sentences(plan, monkeypatch):
@@ -97,10 +151,12 @@ def test_headlines_claim_no_more_than_the_map_can_show(plan):
     assert "fall on one point" in dropped_headline(point, dropped)
 
 
-def test_search_folds_case_but_keeps_syllables_whole(plan, own):
-    texts = ["나는", "날씨", "かさ", "がっこう", "Işık", "Straße"]
+def test_search_folds_order_case_and_apostrophes_but_keeps_syllables_whole(plan, own):
+    texts = ["나는", "날씨", "かさ", "がっこう", "Işık", "Straße", "Don’t be late", "l'été est là"]
     drawn = draw_map(replace(plan, corpus=own(en=texts), languages=("en",)))
-    for words, text in {"나": "나는", "か": "かさ", "IŞIK": "Işık", "strasse": "Straße"}.items():
+    wanted = {"나": "나는", "か": "かさ", "IŞIK": "Işık", "strasse": "Straße"}
+    wanted |= {"late  don't": "Don’t be late", "est l’ete": "l'été est là"}
+    for words, text in wanted.items():
         assert drawn.sentences["text"].iloc[drawn.search(words)].tolist() == [text]
 
 
@@ -177,7 +233,6 @@ def test_every_colouring_labels_every_sentence(plan, tiny_classifier):
     assert OTHER not in map(family_of, languages_of(list(CORPORA.values())))
 
 
-@pytest.mark.model
 def test_an_unlabelled_file_is_labelled_and_can_be_corrected(plan, own):
     texts = starter_sentences()[["de", "ru"]].loc[3:5].to_numpy().ravel().tolist()
     labelled = with_languages(own(text=[*texts, "12345"]))
@@ -210,7 +265,6 @@ def test_the_curves_are_the_maps_and_the_retrieval_commands_figures(plan, babels
     assert row["retrieval"] == pytest.approx(table["accuracy"][0], abs=1e-4)
 
 
-@pytest.mark.model
 def test_the_command_adds_a_column_for_whatever_else_the_map_shows(babelscope, tiny, tmp_path):
     start = ("map", "--model", tiny, "--languages", "en,fr", "--samples", 6, "--method", "pca")
     typed = "Ich habe heute leider keine Zeit für dich."

@@ -1,4 +1,4 @@
-"""What the head learns from: Tatoeba and NTREX, cut and roughened to look like chat."""
+"""What the head learns from: Tatoeba, NTREX and written chat, cut short and roughened."""
 
 import csv
 import functools
@@ -20,7 +20,7 @@ from ...corpora.catalog import CORPORA
 from ...corpora.downloads import RemoteFile, published_files
 from ...languages import UNDETERMINED, UNSPACED
 from ...progress import Progress, silent
-from ..cleaning import lower, words_in
+from ..cleaning import SCRIPTS, letters_by_script, lower, words_in
 
 # Judged, not measured: a short text that fits two languages should go to the commoner one.
 _TIERS = {
@@ -48,6 +48,12 @@ TRAINING, CALIBRATION, TEST = "training", "calibration", "test"
 _PARTS = (TEST, CALIBRATION, *[TRAINING] * 12)
 # Chat in Arabic is mostly in dialect.
 _DIALECTS = {"ar": ("arz", "arq", "mey")}
+_WRITTEN_CHAT = Path(__file__).parents[2] / "training" / "data" / "written"
+_CORPUS_WEIGHTS = {
+    "ntrex": 1,
+    "tatoeba": 2.5,
+    "written": 3,
+}  # a word of chat is worth more than news
 _LENGTHS = {1: 14, 2: 38, 3: 20, 4: 11, 6: 9, 10: 6, 25: 2}  # in words, and how often
 _ACCENTS = regex.compile(r"(?<=\p{Latin})\p{M}+|[\u05b0-\u05c7]")
 _PLAIN_LETTERS = str.maketrans("łŁıđĐəƏɓɗƙħёأإآةیک", "lLidDeEbdkhеاااهيك")
@@ -64,6 +70,22 @@ def read_sentences(languages: Sequence[str], progress: Progress = silent) -> pd.
             tables += [table.assign(language=language) for table in _ntrex(code)]
     rows = pd.concat(tables, ignore_index=True)
     return rows[rows["text"] != ""].drop_duplicates(["language", "text"], ignore_index=True)
+
+
+def written_chat() -> pd.DataFrame:
+    """The toxicity detector's written messages, like `read_sentences`' rows.
+
+    Edited prose has no insults or slang, whose unfamiliar pieces would pass for a rare language.
+    """
+    tables = []
+    for file in sorted(_WRITTEN_CHAT.glob("*.tsv")):
+        texts = pd.read_csv(file, sep="\t", quoting=csv.QUOTE_NONE, na_filter=False)["text"]
+        letters = letters_by_script(texts.tolist())
+        latin = 2 * letters[:, SCRIPTS.index("Latin")] > letters.sum(axis=1)
+        # Not Hindi or Arabic in Latin letters: a language is known in its own script only.
+        kept = texts[latin == (latin.mean() > 0.5)].tolist()
+        tables.append(_table(kept, [""] * len(kept), kept, "written").assign(language=file.stem))
+    return pd.concat(tables, ignore_index=True)
 
 
 def _tatoeba(code: str) -> Iterator[pd.DataFrame]:
@@ -122,8 +144,7 @@ class Fragments:
             own = words if language == "en" else _own_words(words, english)
             if own:
                 self._sentences[language].append(_Sentence(words, own))
-                # Tatoeba is nearer to chat, so each of its words counts for more than one of news.
-                weights[language].append(len(text) * (2.5 if corpus == "tatoeba" else 1))
+                weights[language].append(len(text) * _CORPUS_WEIGHTS[corpus])
         self._cumulative = {code: list(accumulate(each)) for code, each in weights.items()}
 
     def own_text(self, language: str) -> str:

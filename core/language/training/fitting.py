@@ -1,39 +1,55 @@
-"""From sentences to a calibrated head."""
+"""From sentences and XLM-R's word vectors to a calibrated head that needs neither."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import pandas as pd
+import regex
 import torch
+from numpy.typing import NDArray
+from safetensors import safe_open
 from scipy.optimize import minimize
 from scipy.special import log_softmax
+from sentencepiece import SentencePieceProcessor
+from sentencepiece.sentencepiece_model_pb2 import ModelProto
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding_bag
 
 from ...arrays import Floats, Integers, Vectors
 from ...languages import UNDETERMINED
+from ...model.hub import model_folder
+from ...model.names import BASE_MODEL
 from ...progress import Progress, silent
 from ..cleaning import SCRIPTS, letters_by_script
-from ..head import Head, Tokens, Vocabulary
+from ..head import Head, Tokens
 from .data import CALIBRATION, TRAINING, Fragments
 
 _LEAST_SCRIPT_SHARE = 0.08
 _SCORED_AT_ONCE = 2048
 _WHITENING_SAMPLE = 30_000
+_PART_OF_WORD = regex.compile(r"▁?[\p{L}\p{M}'·\u200c-]*")
+_SPECIAL_PIECES = [3, 0, 2]  # XLM-R's numbers for SentencePiece's first three; the rest are 1 up
 
 
 @dataclass(frozen=True)
 class Settings:
+    """Those of the shipped head."""
+
     fragments: int = 1_600_000
     calibration_fragments: int = 40_000
+    dimensions: int = 64
+    tuned_tokens: int = 24_000
     token_features: int = 256
-    pair_features: int = 128
-    steps: int = 2400
+    pair_features: int = 192
+    steps: int = 3000
     batch_size: int = 1024
     learning_rate: float = 5e-3
     weight_decay: float = 0.1
     blur: float = 0.4
+    rounding: float = 0.7
+    """The step to which word vectors are rounded, in standard deviations."""
     seed: int = 0
 
 
@@ -44,26 +60,157 @@ def train(
     progress: Progress = silent,
 ) -> Head:
     """`prior` names the languages, and ends with `und`. The test part is never read."""
-    vocabulary = Vocabulary.shared(progress)
     progress("Cleaning sentences", 0, 0)
     training, held_out = (
         Fragments(sentences[sentences["part"] == part], settings.seed)
         for part in (TRAINING, CALIBRATION)
     )
     scripts = {code: _scripts(training, code) for code in prior}
-    shares = _training_shares(prior, scripts)
-    tokens, labels = _examples(training, prior, shares * settings.fragments, vocabulary, progress)
-    tensors = fit(tokens, labels, shares, vocabulary.vectors, settings, progress)
-    head = Head(scripts, list(prior.values()), [1.0, 0.0], asdict(settings), tensors)
-    counts = np.array(head.prior) * settings.calibration_fragments
-    return calibrated(head, *_examples(held_out, prior, counts, vocabulary, progress), vocabulary)
+    writers = Counter(script for used in scripts.values() for script in used)
+    vocabulary, word_vectors = xlm_r_vocabulary([s for s in writers if writers[s] > 1], progress)
+    # Flatter than the prior, and small where the script alone gives the language away.
+    rivals = np.array([max(writers[script] for script in scripts[code]) for code in prior])
+    weights = np.array(list(prior.values())) ** 0.4 * np.minimum(rivals, 5)
+    counts = weights / weights.sum() * settings.fragments
+
+    trainer = Trainer(
+        *_examples(training, prior, counts, vocabulary, progress), word_vectors, settings
+    )
+    for step in range(settings.steps):
+        progress("Training", step, settings.steps)
+        trainer.step()
+    record, shares = asdict(settings), list(prior.values())
+    head = Head(scripts, shares, [1.0, 0.0], record, vocabulary, *trainer.rounded())
+    counts = np.array(shares) * settings.calibration_fragments
+    return _calibrated(head, *_examples(held_out, prior, counts, vocabulary, progress))
 
 
-def calibrated(head: Head, tokens: Tokens, labels: Integers, vocabulary: Vocabulary) -> Head:
+def xlm_r_vocabulary(
+    shared_scripts: Collection[str], progress: Progress
+) -> tuple[SentencePieceProcessor, Vectors]:
+    """The pieces that can tell languages apart, and their vectors.
+
+    Where a script has a single language, its single letters say as much as its words.
+    """
+    folder, model = model_folder(BASE_MODEL, progress), ModelProto()
+    model.ParseFromString((folder / "sentencepiece.bpe.model").read_bytes())
+    pieces = list(model.pieces)
+    letters = letters_by_script([each.piece for each in pieces])
+    given_away = letters[:, ~np.isin(SCRIPTS, list(shared_scripts))].sum(axis=1) > 1
+    in_words = np.array([bool(_PART_OF_WORD.fullmatch(each.piece)) for each in pieces])
+    first = len(_SPECIAL_PIECES)
+    kept = np.flatnonzero(in_words & ~given_away)
+    del model.pieces[first:]
+    for number in kept:
+        # Coarse scores split words as well as exact ones do, and compress better.
+        model.pieces.add(piece=pieces[number].piece, score=round(16 * pieces[number].score) / 16)
+    with safe_open(folder / "model.safetensors", "numpy") as file:
+        table = file.get_tensor("roberta.embeddings.word_embeddings.weight")
+    vocabulary = SentencePieceProcessor(model_proto=model.SerializeToString())
+    return vocabulary, table[[*_SPECIAL_PIECES, *(kept + 1)]]
+
+
+class Network(nn.Module):
+    """`Head.scores` does the same arithmetic without torch, from rounded `word_vectors`."""
+
+    def __init__(self, width: int, languages: int, settings: Settings) -> None:
+        super().__init__()
+        self.narrowing = nn.Linear(width, settings.dimensions, bias=False)
+        self.offsets = nn.Embedding(1 + settings.tuned_tokens, settings.dimensions, padding_idx=0)
+        nn.init.zeros_(self.offsets.weight)
+        self.token = nn.Linear(settings.dimensions, settings.token_features)
+        self.pair = nn.Linear(settings.dimensions, 2 * settings.pair_features)
+        self.output = nn.Linear(settings.token_features + settings.pair_features, languages)
+
+    def word_vectors(self, inputs: Tensor, ranks: Tensor) -> Tensor:
+        """XLM-R's, narrowed. A common token has a rank from 1, and an offset of its own."""
+        vectors: Tensor = self.narrowing(inputs) + self.offsets(ranks)
+        return vectors
+
+    def forward(self, vectors: Tensor, own: Tensor, before: Tensor, starts: Tensor) -> Tensor:
+        first, second = self.pair(vectors).chunk(2, dim=1)
+        pairs = (first.index_select(0, before) + second.index_select(0, own)).relu()
+        sums = [
+            embedding_bag(own, self.token(vectors).relu(), starts, mode="sum"),
+            embedding_bag(torch.arange(len(own)), pairs, starts, mode="sum"),
+        ]
+        lengths = starts.diff(append=torch.tensor([len(own)]))
+        scores: Tensor = self.output(torch.cat(sums, dim=1) / lengths.sqrt()[:, None])
+        return scores
+
+
+class Trainer:
+    def __init__(
+        self, tokens: Tokens, labels: Integers, word_vectors: Vectors, settings: Settings
+    ) -> None:
+        torch.manual_seed(settings.seed)
+        self._tokens, self._labels, self._settings = tokens, labels, settings
+        self._random, self._waiting = np.random.default_rng(settings.seed), np.empty(0, np.int64)
+        uses = np.bincount(tokens.ids, minlength=len(word_vectors))
+        ranks = 1 + (-uses).argsort(kind="stable").argsort()
+        self._ranks = torch.from_numpy(np.where(ranks <= settings.tuned_tokens, ranks, 0))
+        sample = self._random.permutation(np.flatnonzero(uses))[:_WHITENING_SAMPLE]
+        self._inputs = _whitened(torch.from_numpy(word_vectors), torch.from_numpy(sample))
+        # Blurred vectors teach it about a token's neighbours, which is where unseen words lie.
+        self._blur = settings.blur * torch.randn(len(sample), word_vectors.shape[1])
+        # With the labels' shares added in training, the scores themselves hold only the evidence.
+        self._log_shares = torch.tensor(np.log(np.bincount(labels) / len(labels))).float()
+
+        self._network = Network(word_vectors.shape[1], len(self._log_shares), settings)
+        self._optimiser = torch.optim.AdamW(
+            self._network.parameters(), weight_decay=settings.weight_decay, fused=True
+        )
+        self._schedule = torch.optim.lr_scheduler.OneCycleLR(
+            self._optimiser,
+            settings.learning_rate,
+            settings.steps,
+            pct_start=0.05,
+            anneal_strategy="linear",
+        )
+
+    def step(self) -> None:
+        if len(self._waiting) < self._settings.batch_size:
+            self._waiting = self._random.permutation(len(self._labels))
+        rows, self._waiting = np.split(self._waiting, [self._settings.batch_size])
+        batch = self._tokens.take(rows)
+        ids, own, before, starts = map(torch.from_numpy, (*batch.distinct(), batch.starts))
+        inputs = self._inputs.index_select(0, ids)
+        inputs += self._blur[self._random.integers(len(self._blur) - len(ids) + 1) :][: len(ids)]
+        vectors = self._network.word_vectors(inputs, self._ranks[ids])
+        scores = self._network(vectors, own, before, starts) + self._log_shares
+        self._optimiser.zero_grad()
+        cross_entropy(scores, torch.from_numpy(self._labels[rows])).backward()  # type: ignore[no-untyped-call]
+        self._optimiser.step()
+        self._schedule.step()
+
+    @torch.no_grad()
+    def rounded(self) -> tuple[NDArray[np.int8], dict[str, Vectors]]:
+        """Every token's vector in small whole numbers, and the layers that read them so."""
+        network = self._network
+        vectors = network.word_vectors(self._inputs, self._ranks)
+        mean, step = vectors.mean(dim=0), self._settings.rounding * vectors.var(dim=0).mean().sqrt()
+        # Along the principal axes most of the numbers are near 0, and so compress well.
+        axes = torch.linalg.eigh(vectors.T.cov()).eigenvectors
+        whole = ((vectors - mean) @ axes / step).round().clamp(-127, 127).to(torch.int8)
+        tensors = dict(network.output.state_dict(prefix="output."))
+        for name, layer in (("token", network.token), ("pair", network.pair)):
+            tensors |= {f"{name}.weight": layer.weight @ axes * step, f"{name}.bias": layer(mean)}
+        return whole.numpy(), {name: each.numpy() for name, each in tensors.items()}
+
+
+def _whitened(vectors: Tensor, sample: Tensor) -> Tensor:
+    """Only the strongest directions are damped: many of them are the languages themselves."""
+    variances, directions = torch.linalg.eigh(vectors[sample].T.cov())
+    scales = (5 / (variances + 4 * variances.mean())).sqrt()
+    whitened: Tensor = vectors.sub_(vectors[sample].mean(dim=0)) @ (directions * scales)
+    return whitened
+
+
+def _calibrated(head: Head, tokens: Tokens, labels: Integers) -> Head:
     """With the sharpness that makes these fragments' languages likeliest."""
     rows = np.arange(len(labels))
     batches = np.array_split(rows, -(-len(rows) // _SCORED_AT_ONCE))
-    scores = np.vstack([head.scores(tokens.take(each), vocabulary.vectors) for each in batches])
+    scores = np.vstack([head.scores(tokens.take(each)) for each in batches])
 
     def loss(sharpness: Floats) -> float:
         logits = replace(head, sharpness=list(sharpness)).logits(scores, tokens.lengths)
@@ -81,99 +228,16 @@ def _scripts(fragments: Fragments, code: str) -> list[str]:
     return [SCRIPTS[n] for n in np.flatnonzero(letters > _LEAST_SCRIPT_SHARE * letters.sum())]
 
 
-def _training_shares(prior: dict[str, float], scripts: dict[str, list[str]]) -> Floats:
-    """Flatter than the prior, and small where the script alone gives the language away."""
-    writers = Counter(script for used in scripts.values() for script in used)
-    rivals = np.array([max(writers[script] for script in scripts[code]) for code in prior])
-    weights = np.array(list(prior.values())) ** 0.4 * np.minimum(rivals, 5)
-    shares: Floats = weights / weights.sum()
-    return shares
-
-
 def _examples(
     fragments: Fragments,
     prior: dict[str, float],
     counts: Floats,
-    vocabulary: Vocabulary,
+    vocabulary: SentencePieceProcessor,
     progress: Progress,
 ) -> tuple[Tokens, Integers]:
     parts, sizes = [], np.ceil(counts).astype(int)
     for done, (code, size) in enumerate(zip(prior, sizes, strict=True)):
         progress("Cutting fragments", done, len(prior))
-        parts.append(vocabulary.tokens(fragments.draw(code, size)))
+        parts.append(Tokens.of(fragments.draw(code, size), vocabulary))
     ids, lengths = zip(*((part.ids, part.lengths) for part in parts), strict=True)
     return Tokens(np.concatenate(ids), np.concatenate(lengths)), np.arange(len(sizes)).repeat(sizes)
-
-
-class Network(nn.Module):
-    def __init__(self, width: int, languages: int, settings: Settings) -> None:
-        super().__init__()
-        self.token = nn.Linear(width, settings.token_features)
-        self.pair = nn.Linear(settings.token_features, 2 * settings.pair_features)
-        self.output = nn.Linear(settings.token_features + settings.pair_features, languages)
-
-    def forward(self, vectors: Tensor, own: Tensor, before: Tensor, starts: Tensor) -> Tensor:
-        single = self.token(vectors).relu()
-        first, second = self.pair(single).chunk(2, dim=1)
-        pairs = (first.index_select(0, before) + second.index_select(0, own)).relu()
-        sums = [
-            embedding_bag(own, single, starts, mode="sum"),
-            embedding_bag(torch.arange(len(own)), pairs, starts, mode="sum"),
-        ]
-        lengths = starts.diff(append=torch.tensor([len(own)]))
-        scores: Tensor = self.output(torch.cat(sums, dim=1) / lengths.sqrt()[:, None])
-        return scores
-
-
-def fit(
-    tokens: Tokens,
-    labels: Integers,
-    shares: Floats,
-    vectors: Vectors,
-    settings: Settings,
-    progress: Progress,
-) -> dict[str, Vectors]:
-    """The head's tensors. `shares` says how often each language is among the labels."""
-    torch.manual_seed(settings.seed)
-    chance = np.random.default_rng(settings.seed)
-    seen, renumbered = np.unique(tokens.ids, return_inverse=True)
-    tokens, inputs = Tokens(renumbered, tokens.lengths), torch.from_numpy(vectors[seen])
-    mean, whitening = _whitening(inputs[torch.randperm(len(inputs))[:_WHITENING_SAMPLE]])
-    inputs = inputs.sub_(mean) @ whitening
-    # Blurred vectors teach it about a token's neighbours, which is where unseen words lie.
-    blur = settings.blur * torch.randn_like(inputs)
-
-    network = Network(inputs.shape[1], len(shares), settings)
-    optimiser = torch.optim.AdamW(
-        network.parameters(), weight_decay=settings.weight_decay, fused=True
-    )
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, settings.learning_rate, settings.steps, pct_start=0.05, anneal_strategy="linear"
-    )
-    # With the shares added here, the scores themselves hold only the evidence.
-    offsets, waiting = torch.tensor(np.log(shares), dtype=torch.float32), np.empty(0, np.int64)
-    for step in range(settings.steps):
-        progress("Training", step, settings.steps)
-        if len(waiting) < settings.batch_size:
-            waiting = chance.permutation(len(labels))
-        rows, waiting = np.split(waiting, [settings.batch_size])
-        batch = tokens.take(rows)
-        ids, own, before, starts = map(torch.from_numpy, (*batch.distinct(), batch.starts))
-        blurred = inputs.index_select(0, ids)
-        blurred += blur[chance.integers(len(blur) - len(ids) + 1) :][: len(ids)]
-        scores = network(blurred, own, before, starts)
-        optimiser.zero_grad()
-        cross_entropy(scores + offsets, torch.from_numpy(labels[rows])).backward()  # type: ignore[no-untyped-call]
-        optimiser.step()
-        schedule.step()
-
-    tensors = network.state_dict()
-    tensors["token.weight"] = tensors["token.weight"] @ whitening.T
-    tensors["token.bias"] = tensors["token.bias"] - tensors["token.weight"] @ mean
-    return {name: tensor.numpy() for name, tensor in tensors.items()}
-
-
-def _whitening(vectors: Tensor) -> tuple[Tensor, Tensor]:
-    """Only the strongest directions are damped: many of them are the languages themselves."""
-    variances, directions = torch.linalg.eigh(vectors.T.cov())
-    return vectors.mean(dim=0), directions / (variances + 4 * variances.mean()).sqrt() * 5**0.5
