@@ -13,9 +13,7 @@ from babelscope.core import Detector
 from babelscope.core.cli import cli
 from babelscope.core.corpora.aligned import Aligned
 from babelscope.core.corpora.catalog import CORPORA, Published, starter_sentences
-from babelscope.core.language.head import Vocabulary
 from babelscope.core.model.names import NAMED_MODELS
-from babelscope.core.progress import silent
 from babelscope.core.review import stored
 from babelscope.core.review.queue import Review, model_key
 from babelscope.core.tables import Source, read_messages, read_table, write_table

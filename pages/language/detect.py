@@ -20,7 +20,7 @@ from babelscope.core.language import (
 from babelscope.core.languages import language_name
 from babelscope.core.progress import Progress, part_of
 from babelscope.core.tables import with_columns
-from babelscope.pages.widgets import display, jobs
+from babelscope.pages.widgets import display, jobs, state
 from babelscope.pages.widgets.chart import show_chart
 from babelscope.pages.widgets.upload import FORMATS, uploaded_messages
 
@@ -103,20 +103,19 @@ def _detected(
 
 
 def _detector_and_candidates() -> tuple[LanguageDetector, tuple[str, ...] | None]:
-    detector = jobs.required(
-        "language-detector", None, lambda progress: LanguageDetector.load(progress=progress)
-    )
-    chosen = st.sidebar.multiselect(
-        "Candidate languages",
-        sorted(detector.languages, key=language_name),
-        format_func=language_name,
-        placeholder=f"All {len(detector.languages)}",
-        help="If you know which languages can occur, name them: short texts gain the most.",
-        key="candidate_languages",
-        bind="query-params",
-    )
-    st.sidebar.caption(
-        "Languages are told from XLM-R's vocabulary, whichever model the other pages show. Links, "
-        "mentions, numbers and emoji are ignored."
-    )
+    detector = LanguageDetector.load()
+    with st.sidebar:
+        chosen = state.choices(
+            st.multiselect,
+            "Candidate languages",
+            sorted(detector.languages, key=language_name),
+            "candidate_languages",
+            format_func=language_name,
+            placeholder=f"All {len(detector.languages)}",
+            help="If you know which languages can occur, name them: short texts gain the most.",
+        )
+        st.caption(
+            "Languages are told by a small head of their own, whichever model the other pages "
+            "show. Links, mentions, numbers and emoji are ignored."
+        )
     return detector, tuple(chosen) or None

@@ -1,20 +1,9 @@
-import streamlit as st
-
-from babelscope.pages.language import detect
-from babelscope.pages.language import probe as language_probe
-from babelscope.pages.widgets import display
+from babelscope.pages.language import detect, probe
+from babelscope.pages.widgets import display, state
 
 display.heading("Language detection", "Which language is this, and where does the model keep that?")
 
-typed, file, probe = st.tabs(
-    ["Typed text", "A file", "Probe the layers"], key="language_tab", bind="query-params"
-)
-if typed.open:
-    with typed:
-        detect.show_typed()
-elif file.open:
-    with file:
-        detect.show_file()
-else:
-    with probe:
-        language_probe.show()
+TABS = {"Typed text": detect.show_typed, "A file": detect.show_file, "Probe the layers": probe.show}
+label, tab = state.tabs(list(TABS), "language_tab")
+with tab:
+    TABS[label]()

@@ -10,7 +10,7 @@ from babelscope.core.language import (
     probe_headline,
     probe_layers,
 )
-from babelscope.pages.widgets import corpus, display, jobs, model
+from babelscope.pages.widgets import corpus, display, jobs, model, state
 from babelscope.pages.widgets.chart import show_chart
 
 _MOST_SENTENCES = 1000
@@ -31,15 +31,15 @@ def show() -> None:
     answer = st.container()
     with st.container(horizontal=True, gap="large", vertical_alignment="center"):
         view = model.layer_picker(list(result.probes), result.best_view(), "probe_layer")
-        kept = st.select_slider(
+        kept = state.choice(
+            st.select_slider,
             "Dimensions kept",
             result.dimensions,
-            value=result.enough_dimensions(result.best_view()),
+            "probe_dimensions",
+            result.enough_dimensions(result.best_view()),
             help=display.explained(
                 "dimension", then="The probe sees only those in which sentences differ most."
             ),
-            key="probe_dimensions",
-            bind="query-params",
         )
     with answer:
         display.answer(probe_headline(result, view, kept))
@@ -68,12 +68,8 @@ def show() -> None:
 
 
 def _plan() -> ProbePlan | None:
-    name = st.selectbox(
-        "Corpus",
-        corpus.CORPUS_CHOICES,
-        help=corpus.CORPUS_HELP,
-        key="probe_corpus",
-        bind="query-params",
+    name = state.choice(
+        st.selectbox, "Corpus", corpus.CORPUS_CHOICES, "probe_corpus", help=corpus.CORPUS_HELP
     )
     if not (chosen := corpus.chosen_corpora([name])):
         return None
@@ -81,24 +77,22 @@ def _plan() -> ProbePlan | None:
     languages = corpus.languages_picker(
         "Languages", source.languages, source.usual_languages(), "probe_languages"
     )
-    length = st.segmented_control(
+    length = state.choice(
+        st.segmented_control,
         "Texts",
         ["sentences", "two words"],
-        default="sentences",
-        required=True,
+        "probe_texts",
         help="Whole sentences are easy for most layers. Two words of each set them apart.",
-        key="probe_texts",
-        bind="query-params",
     )
     with st.expander("More settings"):
-        sentences = st.number_input(
+        sentences = state.number(
+            st.number_input,
             "Texts in each language",
             FEWEST_SENTENCES,
             _MOST_SENTENCES,
+            "probe_sentences",
             ProbePlan.sentences,
             step=30,
-            key="probe_sentences",
-            bind="query-params",
         )
         pooling, seed = model.pooling_picker(), corpus.seed_picker()
     return ProbePlan(source, tuple(languages), sentences, length == "two words", pooling, seed)

@@ -14,22 +14,23 @@ const CONFIG = {
   modeBarButtonsToAdd: [{ name: "Fullscreen", icon: FULLSCREEN_ICON, click: toggleFullscreen }],
 };
 const maps = new WeakMap();
+let Plotly; // the map's own copy: Streamlit has another for its charts
 
 export default function ({ parentElement, data, setStateValue }) {
   const plot = parentElement.querySelector(".map-chart");
-  if (!maps.has(plot)) maps.set(plot, new MapChart(plot));
+  if (!maps.has(plot)) maps.set(plot, new MapChart(plot, data.library));
   const map = maps.get(plot);
   map.receive(data, (selection) => setStateValue("selection", selection));
   return () => setTimeout(() => plot.isConnected || map.remove());
 }
 
 class MapChart {
-  drawing = plotlyLoaded();
+  drawing = Promise.resolve();
   shown = {};
   resizes = new ResizeObserver(() => this.fit());
 
-  constructor(plot) {
-    this.plot = plot;
+  constructor(plot, library) {
+    Object.assign(this, { plot, library });
   }
 
   receive(data, tell) {
@@ -38,6 +39,7 @@ class MapChart {
   }
 
   async draw() {
+    Plotly ??= await load(this.library);
     const { plot, shown } = this;
     const { spec, version, title } = this.data;
     const { color, fontFamily } = getComputedStyle(plot);
@@ -110,6 +112,9 @@ function toggleFullscreen(plot) {
   return document.fullscreenElement ? document.exitFullscreen() : plot.requestFullscreen();
 }
 
-async function plotlyLoaded() {
-  while (!window.Plotly) await new Promise((resolve) => setTimeout(resolve, 25));
+function load(src) {
+  return new Promise((resolve, onerror) => {
+    const onload = () => resolve(globalThis.Plotly);
+    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
+  });
 }

@@ -5,15 +5,31 @@ longer than the rest of the page, blinks, and loses the zoom and the 3D camera.
 """
 
 import zlib
+from importlib.resources import files
 
+import plotly
 import plotly.graph_objects as go
 import streamlit as st
+from starlette.requests import Request
+from starlette.responses import FileResponse
+from starlette.routing import Route
 
 from babelscope.pages.widgets import assets
 from babelscope.pages.widgets.chart import above_slide_button
 
 _NAME = "language-map"
 _TITLE = "A map of sentences: those that the model finds alike lie close"
+_LIBRARY = f"plotly-{plotly.__version__}.min.js"
+
+
+def _plotly_js(request: Request) -> FileResponse:
+    script = files("plotly") / "package_data" / "plotly.min.js"
+    headers = {"Cache-Control": "max-age=31536000, immutable"}
+    return FileResponse(str(script), headers=headers, media_type="text/javascript")
+
+
+PLOTLY_ROUTE = Route(f"/{{base:path}}{_LIBRARY}", _plotly_js)
+"""Serves the map's plotly.js from the installed package, beside whatever address the page has."""
 
 
 def show_map(figure: go.Figure) -> list[int]:
@@ -24,9 +40,7 @@ def show_map(figure: go.Figure) -> list[int]:
     with above_slide_button(figure, _NAME, _TITLE):
         selection = mount(
             key=_NAME,
-            data={"spec": spec, "version": version, "title": _TITLE},
+            data={"spec": spec, "version": version, "title": _TITLE, "library": _LIBRARY},
             on_selection_change=lambda: None,
         )["selection"]
-    # Never shown. It makes Streamlit load its Plotly, so that the browser needs no second one.
-    st.plotly_chart(go.Figure(go.Scatter()), key="plotly-loader", config={"staticPlot": True})
     return sorted(set(selection["rows"])) if selection and selection["version"] == version else []

@@ -12,12 +12,14 @@ from babelscope.core.languages import language_name
 from babelscope.core.maps import Dropped, LanguageMap
 from babelscope.core.plotting import language_style
 from babelscope.core.tables import table_bytes
-from babelscope.pages.map.labels import language_choices
+from babelscope.core.wording import counted
+from babelscope.pages.map.setup import language_choices
 from babelscope.pages.widgets import display
 from babelscope.pages.widgets.downloads import download_button
 
 _MOST_TYPED = 8
 _MOST_OFFERED = 200
+_MOST_QUOTED = 400  # characters
 _LIST_PIXELS = 265
 
 
@@ -48,19 +50,28 @@ def search_words() -> str:
     return words.strip()
 
 
-def match_picker(drawn: LanguageMap, found: Integers) -> int | None:
-    if not len(found):
+def match_picker(drawn: LanguageMap, words: str, found: Integers) -> int | None:
+    if absent := drawn.left_out_holding(words):
+        st.caption(
+            f"Found in {counted(absent, 'sentence')} that the map leaves out. Raise **Sentences in "
+            "each**, or add **Languages**."
+        )
+    elif not len(found):
         st.caption("No sentence on the map holds those words.")
+    if not len(found):
         return None
     texts, offered = drawn.sentences["text"], found[:_MOST_OFFERED].tolist()
-    label = f"{len(found):,} found" + f", the first {len(offered)}" * (len(found) > len(offered))
+    label = f"{len(found):,} found"
+    if len(found) > len(offered):
+        label += f", the first {len(offered)}"
     row: int = st.selectbox(label, offered, format_func=lambda row: texts.iloc[row][:120])
     return row
 
 
 def show_point(drawn: LanguageMap, row: int, *, quote: bool) -> None:
     sentence = drawn.sentences.iloc[row]
-    _neighbours(drawn.neighbours(row), _item(sentence["text"], sentence["language"]) * quote)
+    subject = _item(sentence["text"], sentence["language"]) if quote else ""
+    _neighbours(drawn.neighbours(row), subject)
 
 
 def show_typed(drawn: LanguageMap, dropped: Sequence[Dropped]) -> None:
@@ -117,14 +128,16 @@ def _neighbours(rows: pd.DataFrame, subject: str = "") -> None:
         for text, code, cosine in rows.itertuples(index=False)
     )
     title = '<p style="margin:0 0 .4rem;font-size:.85rem"><b>Nearest in the full vectors</b></p>'
-    with st.container(height=_LIST_PIXELS + 70 * bool(subject), border=False, key="neighbours"):
+    height = _LIST_PIXELS + (70 if subject else 0)
+    with st.container(height=height, border=False, key="neighbours"):
         st.html(f"<div style='font-weight:600'>{subject}</div>{title}{items}")
 
 
 def _item(text: str, code: str, detail: str = "") -> str:
     look = f"border-left:3px solid {language_style(code)['color']};padding-left:.5rem"
+    shown = text if len(text) <= _MOST_QUOTED else f"{text[:_MOST_QUOTED]}…"
     return (
         f'<div style="{look};margin-bottom:.45rem;line-height:1.25;overflow-wrap:anywhere">'
-        f'<div dir="auto" style="font-size:.9rem">{escape(text[:400])}{"…" * (len(text) > 400)}'
-        f'</div><small style="opacity:.7">{escape(language_name(code))}{detail}</small></div>'
+        f'<div dir="auto" style="font-size:.9rem">{escape(shown)}</div>'
+        f'<small style="opacity:.7">{escape(language_name(code))}{detail}</small></div>'
     )

@@ -1,12 +1,14 @@
 """The map, its film, and its curves by layer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from operator import itemgetter
+from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
+from cachetools import LRUCache
 
 from babelscope.core.maps import (
     METHODS,
@@ -33,13 +35,17 @@ from babelscope.core.maps import (
     with_details,
     with_typed,
 )
-from babelscope.pages.map import memory
-from babelscope.pages.map import panel as map_panel
+from babelscope.core.progress import Progress
+from babelscope.pages.map import panel
 from babelscope.pages.map.chart import show_map
-from babelscope.pages.widgets import display
+from babelscope.pages.widgets import display, jobs
 from babelscope.pages.widgets.chart import show_chart
 from babelscope.pages.widgets.downloads import download_button
 
+Result = TypeVar("Result")
+
+_MOST_POINTS = 30_000  # a map of the usual size and its figure, at every layer of both poolings
+_FEWEST_KEPT = 6
 _HEIGHT = 430
 _TERMS = "layer", "vector", "neighbours"
 _FADED = "<style>.st-key-language-map, .st-key-map-trust {opacity: 0.35}</style>"
@@ -54,20 +60,23 @@ class _Scene:
 
 def still(plan: MapPlan, weights: str, colour: str, join: bool) -> None:
     top = st.container()
-    picture, panel = st.columns([7, 3], gap="medium")
-    with panel:
-        typed, words = map_panel.typed_sentences(), map_panel.search_words()
+    picture, side = st.columns([7, 3], gap="medium")
+    with side:
+        typed, words = panel.typed_sentences(), panel.search_words()
     with top:
-        scene = _scene(plan, weights, colour, typed)
+        current = _scene(plan, weights, colour, typed)
+    # Until a map is ready the one before it stays, faded, so that the screen is never blank.
+    scene: _Scene | None = current or st.session_state.get("map_scene")
+    st.session_state["map_scene"] = scene
     if scene is None:
         return
     drawn, chosen = scene.drawn, None
     found = drawn.search(words) if words else None
     if found is not None:
-        with panel:
-            chosen = map_panel.match_picker(drawn, found)
+        with side:
+            chosen = panel.match_picker(drawn, words, found)
     look: dict[str, Any] = {"colouring": scene.colouring, "join": join, "dropped": scene.dropped}
-    figure = memory.kept(
+    figure = _kept(
         drawn.plan,
         (drawn, scene.colouring.by, scene.dropped, join, words, chosen),
         lambda: map_figure(drawn, _HEIGHT, found=found, chosen=chosen, **look),
@@ -76,22 +85,25 @@ def still(plan: MapPlan, weights: str, colour: str, join: bool) -> None:
         selected = show_map(figure)
     table = with_details(drawn, scene.colouring, join=join)
     trust = st.container()
-    with panel:
+    with side:
         if len(selected) > 1:
-            map_panel.show_selection(table.iloc[selected])
+            panel.show_selection(table.iloc[selected])
         elif selected or chosen is not None:
-            map_panel.show_point(drawn, [*selected, chosen or 0][0], quote=bool(selected))
+            panel.show_point(drawn, selected[0] if selected else chosen or 0, quote=bool(selected))
         elif scene.dropped:
-            map_panel.show_typed(drawn, scene.dropped)
+            panel.show_typed(drawn, scene.dropped)
         else:
-            map_panel.show_hint(drawn.plan.dimensions == 2)
-            trust = panel  # in sight on a projector, while there is room
+            panel.show_hint(drawn.plan.dimensions == 2)
+            trust = side  # in sight on a projector, while there is room
     with trust.container(key="map-trust"):
         st.caption(
             f"**How far to trust it**  \n{trust_line(drawn)} The sizes of clusters and "
             "the gaps between them mean little."
         )
-    alone = ["No two sentences here are translations."] * (join and not drawn.translations)
+    if not current:
+        st.html(_FADED)
+        return
+    alone = ["No two sentences here are translations."] if join and not drawn.translations else []
     display.terms(*_TERMS, "shuffled", *dict.fromkeys(["PCA", METHODS[drawn.projection.method]]))
     display.notes([*drawn.notes, *scene.colouring.notes, *alone])
     _exports(
@@ -102,12 +114,12 @@ def still(plan: MapPlan, weights: str, colour: str, join: bool) -> None:
 
 
 def film(plan: MapPlan, weights: str, colour: str, join: bool) -> None:
-    played = memory.finished("map", plan, ("film", weights), partial(play_layers, plan))
+    played = _finished("map", plan, ("film", weights), partial(play_layers, plan))
     if played is None:
         return
     colouring = _colouring(colour, played.sentences, played.plan, weights)
     headline, notes = film_headline(played), [*played.notes, *colouring.notes]
-    figure = memory.kept(
+    figure = _kept(
         plan,
         (played, colouring.by, join),
         lambda: film_figure(played, _HEIGHT - 10, colouring=colouring, join=join),
@@ -127,7 +139,7 @@ def film(plan: MapPlan, weights: str, colour: str, join: bool) -> None:
 def curves(plan: MapPlan, weights: str) -> None:
     # These need no projection, so its settings are kept out of the job's key.
     plan = replace(plan, method="pca", dimensions=2, perplexity=MapPlan.perplexity)
-    measured = memory.finished("map", plan, ("curves", weights), partial(trade_off, plan))
+    measured = _finished("map", plan, ("curves", weights), partial(trade_off, plan))
     if measured is None:
         return
     headline, figure = trade_off_headline(measured), trade_off_figure(measured, 380)
@@ -143,23 +155,20 @@ def curves(plan: MapPlan, weights: str) -> None:
 
 
 def _scene(plan: MapPlan, weights: str, colour: str, typed: dict[str, str | None]) -> _Scene | None:
-    """Until the map is ready the one before it stays, faded, so that the screen is never blank."""
-    drawn = memory.finished("map", plan, ("still", weights), partial(draw_map, plan))
+    """Shows the answer, or how the work is going. None until the map is ready."""
+    drawn = _finished("map", plan, ("still", weights), partial(draw_map, plan))
     if drawn is None:
-        st.html(_FADED)
-        earlier: _Scene | None = st.session_state.get("map_scene")
-        return earlier
+        return None
     colouring = _colouring(colour, drawn.sentences, plan, weights)
     dropped: list[Dropped] = []
     if typed:
         key, work = (weights, *typed.items()), partial(drop_in, drawn, typed)
-        dropped = memory.finished("map-typed", plan, key, work) or []
+        dropped = _finished("map-typed", plan, key, work) or []
     if dropped:
         display.answer(dropped_headline(drawn, dropped[-1]))
     else:
         display.answer(map_headline(drawn, colouring))
-    scene = st.session_state["map_scene"] = _Scene(drawn, colouring, tuple(dropped))
-    return scene
+    return _Scene(drawn, colouring, tuple(dropped))
 
 
 def _colouring(colour: str, sentences: pd.DataFrame, plan: MapPlan, weights: str) -> Colouring:
@@ -169,7 +178,7 @@ def _colouring(colour: str, sentences: pd.DataFrame, plan: MapPlan, weights: str
         return work()
     # Colours follow the sentences, wherever in the model these are mapped.
     anywhere = replace(plan, layer=0, pooling=MapPlan.pooling, remove_language=False)
-    return memory.finished("map-colours", anywhere, weights, work) or by_language(sentences)
+    return _finished("map-colours", anywhere, weights, work) or by_language(sentences)
 
 
 def _exports(table: Callable[[], pd.DataFrame], page: Callable[[], str], name: str) -> None:
@@ -179,3 +188,26 @@ def _exports(table: Callable[[], pd.DataFrame], page: Callable[[], str], name: s
     if fold.open:
         with fold:
             display.table(table(), name, languages=["language"])
+
+
+def _kept(plan: MapPlan, key: Hashable, make: Callable[[], Result]) -> Result:
+    """What `make` gives, kept so that going back to a layer costs nothing. None is not kept."""
+    recent: LRUCache[Hashable, tuple[int, Any]] = st.session_state.setdefault(
+        "map_memory", LRUCache(_MOST_POINTS, getsizeof=itemgetter(0))
+    )
+    result: Result = recent[plan, key][1] if (plan, key) in recent else make()
+    if result is not None:
+        points = max(1, plan.samples * len(plan.languages))
+        recent[plan, key] = min(points, _MOST_POINTS // _FEWEST_KEPT), result
+    return result
+
+
+def _finished(
+    name: str, plan: MapPlan, key: Hashable, work: Callable[[Progress], Result]
+) -> Result | None:
+    """Like `jobs.finished`. Going back to a kept result also ends the job that it replaces."""
+    job = plan, key
+    if (earlier := st.session_state.get(f"{name}-job", job)) != job:
+        jobs.forget(name, earlier)
+    st.session_state[f"{name}-job"] = job
+    return _kept(plan, (name, key), lambda: jobs.finished(name, job, work))

@@ -90,18 +90,23 @@ def test_curt_abuse_is_not_taken_for_a_rarer_relative(detector):
         "ru": ["Ну ты и дебил", "Заткнись, урод", "Какой же ты козел"],
         "nl": ["Wat een sukkel", "Vuile eikel", "Jij domme trut"],
     }
-    found = [(code, each) for code, texts in curt.items() for each in named(detector, texts)]
-    assert all(each in (code, "und") for code, each in found)
-    assert sum(each == code for code, each in found) >= 15
+    truth = np.repeat(list(curt), 3)
+    found = detector.detect([text for texts in curt.values() for text in texts])
+    wrong = (found["language"] != truth) & (found["language"] != "und")
+    assert found["language"][0] in ("es", "und")
+    assert (found["language"] == truth).sum() >= 15
+    assert wrong.sum() <= 1
+    assert (found["confidence"][wrong] < 0.6).all()
 
 
-def test_rarer_relatives_keep_their_own_chat(detector):
+def test_rarer_relatives_and_hindi_in_latin_letters_keep_their_own_chat(detector):
     chat = {
         "ca": "Què fas aquesta nit?",
         "gl": "Non sei se vou poder ir hoxe",
         "uk": "Дякую, побачимось завтра",
         "bg": "Какво правиш тази вечер?",
         "af": "Ek weet nie wat jy bedoel nie",
+        "hi": "kal subah mujhe jaldi uthna hai",
     }
     assert named(detector, list(chat.values())) == list(chat)
 

@@ -7,7 +7,7 @@ import pytest
 from babelscope.core import LanguageDetector
 from babelscope.core.corpora.catalog import starter_sentences
 from babelscope.core.language.head import SHIPPED_HEAD, Head
-from babelscope.core.language.training.data import PRIOR, written_chat, Fragments
+from babelscope.core.language.training.data import PRIOR, Fragments, written_chat
 from babelscope.core.language.training.fitting import Settings, train
 
 
@@ -41,10 +41,10 @@ def test_short_fragments_leave_out_names_that_every_translation_shares():
     assert not [text for text in drawn if "washington" in text and len(text.split()) < 3]
 
 
-def test_written_chat_is_learnt_in_each_languages_own_script_only():
+def test_written_chat_is_learnt_in_its_commonest_script_only():
     chat = written_chat()
     latin = chat["text"].str.fullmatch("[ -~]*[a-z][ -~]*").groupby(chat["language"]).mean()
-    assert latin[["ar", "hi", "ru"]].max() < 0.01 < 0.9 < latin["en"]
+    assert latin[["ar", "ru"]].max() < 0.01 < 0.9 < latin[["en", "hi"]].min()
 
 
 def test_the_shipped_head_is_the_one_that_the_command_describes():

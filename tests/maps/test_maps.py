@@ -11,7 +11,15 @@ from babelscope.core.corpora.aligned import Aligned
 from babelscope.core.corpora.catalog import CORPORA, Tatoeba, starter_sentences
 from babelscope.core.corpora.families import OTHER, family_of
 from babelscope.core.corpora.own_files import open_corpus
-from babelscope.core.maps import drawing, sampling, usual_samples, with_details, by_language, film_headline, trade_off_headline
+from babelscope.core.maps import (
+    by_language,
+    drawing,
+    film_headline,
+    sampling,
+    trade_off_headline,
+    usual_samples,
+    with_details,
+)
 from babelscope.core.maps.charts import film_figure, map_figure
 from babelscope.core.maps.drawing import colour_by, draw_map, drop_in
 from babelscope.core.maps.export import map_page

@@ -2,6 +2,16 @@
 
 from playwright.sync_api import expect
 
+AGREED = """() => {
+    const [layer, kept] = ["Layer", "Dimensions kept"].map(
+        (name) => document.querySelector(`[aria-label="${name}"][aria-valuetext]`)?.ariaValueText);
+    const view = layer === "pooled" ? "the pooled output" : `layer ${layer}`;
+    const plot = document.querySelector(".js-plotly-plot");
+    return document.querySelector(".st-key-answer")?.innerText.startsWith(`From ${view},`)
+        && plot?.layout?.annotations[1].text.endsWith(view)
+        && plot.data.some(({ name }) => [`${kept} kept`, `All ${kept} dimensions`].includes(name));
+}"""
+
 
 def test_a_visitor_types_narrows_uploads_and_probes(page, visit, tmp_path):
     answer = page.locator(".st-key-answer")
@@ -20,3 +30,19 @@ def test_a_visitor_types_narrows_uploads_and_probes(page, visit, tmp_path):
     page.get_by_role("tab", name="Probe the layers").click()
     expect(answer.filter(has_text="of 120 unseen texts; guessing would name 17%")).to_be_visible()
     expect(page.get_by_text("True language")).to_be_visible()
+
+    layer = page.get_by_role("slider", name="Layer")
+
+    def agreed_layer():
+        """The sliders, the answer and the chart all name one layer and one size."""
+        page.wait_for_function(AGREED)
+        return layer.get_attribute("aria-valuetext")
+
+    agreed_layer()
+    page.get_by_text("More settings").click()
+    page.get_by_text("bos", exact=True).click()
+    expect(page.locator(".xtick").filter(has_text="pooled")).to_be_visible()
+    assert agreed_layer() != "0"  # where every BOS vector is the same
+    layer.press("Home")
+    expect(answer).to_contain_text("From layer 0, a probe names the language of 17%")
+    assert agreed_layer() == "0"

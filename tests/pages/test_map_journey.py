@@ -1,5 +1,6 @@
 """A presenter's way through the map, on a tiny model."""
 
+import pandas as pd
 from playwright.sync_api import expect
 
 from tests.pages.steps import answer, downloaded
@@ -21,6 +22,7 @@ def test_a_presenter_clicks_selects_drops_in_and_plays(page, visit):
     visit("map", sentences=8, languages=["English", "French"], method="PCA")
     expect(page.get_by_text("Trustworthiness is")).to_be_in_viewport()
     expect(page.locator(".legendtext")).to_have_count(2)
+    expect(page.locator(".js-plotly-plot")).to_have_count(1)
     x, y = page.evaluate(SCREEN_POSITION)
     page.mouse.move(x, y)
     expect(page.locator(".hovertext")).to_contain_text("English")
@@ -44,6 +46,12 @@ def test_a_presenter_clicks_selects_drops_in_and_plays(page, visit):
     page.locator(".updatemenu-button").first.click()
     expect(page.locator(".annotation-text").filter(has_text="Layer 2")).to_be_visible()
 
+    page.get_by_text("Map", exact=True).click()  # Streamlit has loaded a Plotly of its own by now
+    expect(page.locator(".map-chart .annotation-text").filter(has_text="Das")).to_be_visible()
+    with page.expect_download() as slide:
+        page.get_by_role("button", name="Download image").click()
+    assert slide.value.path().read_bytes().startswith(b"\x89PNG")
+
 
 def test_a_new_layer_updates_the_plot_in_place_and_ends_the_selection(page, visit):
     visit("map", sentences=8, languages=["English", "French"], method="PCA")
@@ -55,7 +63,7 @@ def test_a_new_layer_updates_the_plot_in_place_and_ends_the_selection(page, visi
     page.mouse.click(*point)
     expect(page.get_by_text("Nearest in the full vectors")).to_be_visible()
 
-    page.locator(".st-key-map_layer").get_by_role("slider").press("ArrowRight")
+    page.get_by_role("slider", name="Layer").press("ArrowRight")
     expect(answer(page)).to_contain_text("At layer 2")
     points = "[...document.querySelectorAll('.scatterlayer .point')]"
     page.wait_for_function(f"before => ({PLACES})({points}) !== before", arg=before)
@@ -73,3 +81,38 @@ def test_the_map_keeps_its_settings_in_the_url_and_explains_a_single_point(page,
     expect(page.get_by_text("Every sentence has the same vector")).to_be_visible()
     page.reload()
     expect(page.get_by_text("Every sentence has the same vector")).to_be_visible()
+
+
+def test_a_small_file_is_mapped_whole_searched_and_given_back(page, visit, tmp_path):
+    texts = [f"message number {n}" for n in range(179)] + ["Please don’t wait for me"]
+    rows = pd.DataFrame({"id": [f"{n // 2:03}" for n in range(180)], "text": texts})
+    rows.assign(language=["fr"] * 66 + ["en"] * 114).to_csv(tmp_path / "day.csv", index=False)
+    visit("map", corpus="your own file", method="PCA")
+    page.locator("input[type=file]").set_input_files(tmp_path / "day.csv")
+    points = page.locator(".map-chart .scatterlayer .point")
+    expect(points).to_have_count(180)
+    page.get_by_text("Table", exact=True).click()
+    expect(page.get_by_test_id("stDataFrame").last.locator("canvas").first).to_be_visible()
+    table = downloaded(page)
+    assert table.set_index("text")["id"].to_dict() == {text: n // 2 for n, text in enumerate(texts)}
+    enter(page, "Find a sentence", "wait don't")
+    expect(page.get_by_text("1 found")).to_be_visible()
+
+    size = page.get_by_role("spinbutton", name="Sentences in each")
+    expect(size).to_have_value("114")
+    size.fill("2")
+    size.press("Enter")
+    expect(answer(page)).to_contain_text("4 of your 180")
+    expect(page.get_by_text("1 sentence that the map leaves out")).to_be_visible()
+
+
+def test_languages_that_never_beat_chance_are_not_said_to_stand_apart(page, visit, tmp_path):
+    twins = [f"the same words, {n} times" for n in range(12)]
+    pd.DataFrame({"en": twins, "fr": twins}).to_csv(tmp_path / "twins.csv", index=False)
+    visit("map", map_show="By layer", sentences=12, languages=["English", "Russian"])
+    expect(answer(page)).to_contain_text("furthest apart")
+    visit("map", map_show="By layer", corpus="your own file")
+    page.locator("input[type=file]").set_input_files(tmp_path / "twins.csv")
+    expect(answer(page)).to_contain_text("at no layer")
+    page.get_by_text("bos", exact=True).click()
+    expect(answer(page)).to_contain_text("at no layer: at most 48% of neighbours share one")

@@ -6,11 +6,11 @@ PAGE = """
 import streamlit as st
 from babelscope.core.corpora.catalog import CORPORA
 from babelscope.core.maps.sampling import MapPlan
-from babelscope.pages.map import memory as map_memory
+from babelscope.pages.map import views
 
 layer, drawn, samples = (st.session_state[name] for name in ("layer", "drawn", "samples"))
 plan = MapPlan(corpus=CORPORA["starter"], languages=tuple("abcdef"), samples=samples, layer=layer)
-st.text(map_memory.finished("map", plan, "weights", lambda _: drawn.append(layer) or layer))
+st.text(views._finished("map", plan, "weights", lambda _: drawn.append(layer) or layer))
 """
 
 

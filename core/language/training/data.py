@@ -82,7 +82,7 @@ def written_chat() -> pd.DataFrame:
         texts = pd.read_csv(file, sep="\t", quoting=csv.QUOTE_NONE, na_filter=False)["text"]
         letters = letters_by_script(texts.tolist())
         latin = 2 * letters[:, SCRIPTS.index("Latin")] > letters.sum(axis=1)
-        # Not Hindi or Arabic in Latin letters: a language is known in its own script only.
+        # Only in the script that most of them use. For Hindi that is Latin, which prose lacks.
         kept = texts[latin == (latin.mean() > 0.5)].tolist()
         tables.append(_table(kept, [""] * len(kept), kept, "written").assign(language=file.stem))
     return pd.concat(tables, ignore_index=True)
