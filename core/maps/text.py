@@ -116,8 +116,8 @@ def _beats(chance: float, rate: float, count: int) -> bool:
 
 def _never_apart(view: View, share: float, chance: float) -> str:
     return (
-        f"**Languages stand apart at no layer**: at most {share:.0%} of neighbours share one, at "
-        f"{view.title}, against {chance:.0%} by chance."
+        f"**No layer clearly sets languages apart**: at most {share:.0%} of neighbours share one, "
+        f"at {view.title}, against {chance:.0%} by chance."
     )
 
 

@@ -109,10 +109,10 @@ def test_a_small_file_is_mapped_whole_searched_and_given_back(page, visit, tmp_p
 def test_languages_that_never_beat_chance_are_not_said_to_stand_apart(page, visit, tmp_path):
     twins = [f"the same words, {n} times" for n in range(12)]
     pd.DataFrame({"en": twins, "fr": twins}).to_csv(tmp_path / "twins.csv", index=False)
-    visit("map", map_show="By layer", sentences=12, languages=["English", "Russian"])
+    visit("map", map_show="By layer", languages=["English", "Russian"])
     expect(answer(page)).to_contain_text("furthest apart")
     visit("map", map_show="By layer", corpus="your own file")
     page.locator("input[type=file]").set_input_files(tmp_path / "twins.csv")
-    expect(answer(page)).to_contain_text("at no layer")
+    expect(answer(page)).to_contain_text("No layer clearly")
     page.get_by_text("bos", exact=True).click()
-    expect(answer(page)).to_contain_text("at no layer: at most 48% of neighbours share one")
+    expect(answer(page)).to_contain_text("at most 48% of neighbours share one")
