@@ -1,5 +1,9 @@
 import hashlib
 import io
+import shutil
+import socket
+import ssl
+import subprocess
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -116,6 +120,47 @@ def test_a_broken_download_leaves_nothing_and_names_the_way_on(
     with pytest.raises(BabelscopeError, match=message):
         FILE.read(silent)
     assert not cache.exists()
+
+
+def test_a_download_goes_through_a_socks_proxy(cache, monkeypatch):
+    class Proxy(BaseHTTPRequestHandler):
+        """It agrees to connect, and then answers in the mirror's place."""
+
+        def handle(self):
+            for reply in (b"\5\0", b"\5\0\0\1" + bytes(6)):
+                self.request.recv(512)
+                self.request.sendall(reply)
+            super().handle()
+
+        def do_GET(self):
+            self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + CONTENT)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as proxy, socket.socket() as deaf:
+        threading.Thread(target=proxy.handle_request, daemon=True).start()
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("BABELSCOPE_MIRROR", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        monkeypatch.setenv("http_proxy", f"socks5://127.0.0.1:{proxy.server_port}")
+        monkeypatch.setenv("no_proxy", "")
+        assert FILE.read(silent) == CONTENT
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_a_download_trusts_what_the_system_trusts(server, tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=mirror -addext"
+    files = ["-keyout", key, "-out", certificate]
+    subprocess.run([*make.split(), "subjectAltName=IP:127.0.0.1", *files], check=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    with ThreadingHTTPServer(("127.0.0.1", 0), server) as secure:
+        secure.socket = context.wrap_socket(secure.socket, server_side=True)
+        threading.Thread(target=secure.serve_forever, args=[0.01], daemon=True).start()
+        monkeypatch.setenv("BABELSCOPE_MIRROR", f"https://127.0.0.1:{secure.server_port}")
+        with pytest.raises(BabelscopeError, match="certificate"):
+            FILE.read(silent)
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        assert FILE.read(silent) == CONTENT
+        secure.shutdown()
 
 
 def test_ted_loses_its_metadata_and_says_how_much(publish):
