@@ -101,9 +101,8 @@ def desk(real_model, thin_models, tmp_path, monkeypatch):
     write_table(stored.exported(review, model_key(detector), 0.5), Path("day-reviewed.csv"))
 
 
-@pytest.mark.model
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
-def test_the_python_examples_run_on_the_real_models(page):
+def test_the_python_examples_run_on_the_real_models(real_detector, page):
     for example in blocks(page, "python"):
         exec(example, {})
 

@@ -65,7 +65,7 @@ def test_keyboard_noise_scores_high_but_stands_among_unrelated_pairs():
     assert noise["centred_cosine"] < translation["centred_cosine"] / 2
 
 
-def test_the_detector_keeps_its_behaviour():
+def test_the_detector_keeps_its_behaviour(real_detector):
     detector, suite = Detector.load(), behaviour_suite()
     suite["right"] = (detector.score(suite["text"]) >= detector.threshold) == suite["label"]
     right = suite.groupby("kind")["right"].mean()
@@ -74,7 +74,7 @@ def test_the_detector_keeps_its_behaviour():
     assert right["identity_mention"] >= 0.97
 
 
-def test_an_insult_at_the_end_of_a_long_message_is_found():
+def test_an_insult_at_the_end_of_a_long_message_is_found(real_detector):
     harmless = " ".join(CORPORA["starter"].pairs(("en", "fr")).frame["en"][40:80])
     detector = Detector.load()
     alone, spoiled = detector.score([harmless, f"{harmless} And you are a pathetic, stupid loser."])

@@ -22,20 +22,18 @@ class Action(StrEnum):
 
 def cache(
     action: Annotated[Action, Argument(help="What to do.")] = Action.SHOW,
-    corpora: Annotated[
-        bool, Option("--corpora", help="Clear the downloaded corpora too, not only embeddings.")
-    ] = False,
+    corpora: Annotated[bool, Option("--corpora", help="Clear the downloaded corpora too.")] = False,
 ) -> None:
     """Show or clear what is kept on disk. Models are in Hugging Face's own cache."""
     import pandas as pd
 
     from ..corpora import downloads
-    from ..runtime import cache as embeddings
+    from ..runtime import cache as results
     from ..tables import write_table
 
     rows = []
     for name, limit, clearable in (
-        (embeddings.FOLDER, settings.disk_cache_bytes() / 1e6, True),
+        (results.FOLDER, settings.disk_cache_bytes() / 1e6, True),
         (downloads.FOLDER, None, corpora),
     ):
         folder = settings.cache_folder() / name

@@ -4,12 +4,11 @@ import os
 import queue
 import threading
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import suppress
-from typing import Any, TypeVar
+from multiprocessing.connection import Connection
+from typing import Any, TypeVar, cast
 
 import psutil
-from loky import ProcessPoolExecutor
 from loky.backend import get_context
 
 from ..errors import BabelscopeError, first_line
@@ -17,76 +16,86 @@ from ..progress import Progress
 
 Result = TypeVar("Result")
 
-_HEARTBEAT_SECONDS = 0.1
+_HEARTBEAT_SECONDS = 0.2
 # One child is kept between calls, since starting it takes longer than a small map does.
 _idle: "queue.Queue[_Child]" = queue.Queue(maxsize=1)
-_reports: Any = None  # set in the child
 
 
 class _Child:
+    """A bare process of loky's. Its executor would keep a server from exiting until work ends."""
+
     def __init__(self) -> None:
-        self.reports = get_context().SimpleQueue()
-        self._executor = ProcessPoolExecutor(
-            max_workers=1,
-            initializer=_prepare,
-            initargs=(self.reports, os.getpid()),
+        context = get_context()
+        self.pipe, other_end = context.Pipe()
+        self.process = context.Process(
+            target=_serve,
+            args=(other_end, os.getpid()),
+            daemon=True,
             env={"PYTHONSAFEPATH": "1"},  # or files in the working directory would shadow modules
         )
-
-    def submit(self, work: Callable[..., Result]) -> Future[Result]:
-        future: Future[Result] = self._executor.submit(work, progress=_report)
-        return future
+        with other_end:
+            self.process.start()
 
     def kill(self) -> None:
-        self._executor.shutdown(kill_workers=True)
+        self.process.terminate()
+        self.process.join()
+        self.pipe.close()
 
 
 def isolated(work: Callable[..., Result], stage: str, progress: Progress) -> Result:
     """The result of `work(progress=…)`, which must pickle. Each caller has a child to itself."""
-    child, future = _start(work)
-    state, ended = (stage, 0.0, 0.0), False
+    child = _take_child()
+    kind, content = "progress", cast(Any, (stage, 0, 0))
     try:
-        while not ended:
+        child.pipe.send(work)
+        while kind == "progress":
             # Repeated while the child is silent, because this call is what raises on Cancel.
-            progress(*state)
-            ended = bool(wait([future], _HEARTBEAT_SECONDS).done)
-            while not child.reports.empty():
-                state = child.reports.get()
-    except BaseException:
-        child.kill()
-        raise
-    if error := future.exception():
-        child.kill()
-        crashed = isinstance(error, BrokenExecutor)
-        cause = "its process crashed or ran out of memory" if crashed else first_line(error)
+            progress(*content)
+            if child.pipe.poll(_HEARTBEAT_SECONDS):
+                kind, content = child.pipe.recv()
+    except (EOFError, ConnectionError):
+        kind, content = "failure", "its process crashed or ran out of memory"
+    finally:
+        _release(child, reusable=kind == "result")
+    if kind == "failure":
         raise BabelscopeError(
-            f"{stage} failed ({cause}). Try again, or use fewer sentences or another method."
+            f"{stage} failed ({content}). Try again, or use fewer sentences or another method."
         )
-    try:
-        _idle.put_nowait(child)
-    except queue.Full:
-        child.kill()
-    return future.result()
+    return cast(Result, content)
 
 
-def _start(work: Callable[..., Result]) -> tuple[_Child, Future[Result]]:
-    with suppress(queue.Empty, BrokenExecutor):  # the idle one may have been killed
-        return (child := _idle.get_nowait()), child.submit(work)
+def _take_child() -> _Child:
+    with suppress(queue.Empty):
+        if (child := _idle.get_nowait()).process.is_alive():
+            return child
     try:
-        return (child := _Child()), child.submit(work)
+        return _Child()
     except OSError as error:
         raise BabelscopeError(
             f"Cannot start a process ({error.strerror}). Close other programs and try again."
         ) from error
 
 
-def _prepare(reports: Any, parent: int) -> None:
-    """The child's first act."""
-    global _reports
-    _reports = reports
+def _release(child: _Child, *, reusable: bool) -> None:
+    if reusable:
+        with suppress(queue.Full):
+            _idle.put_nowait(child)
+            return
+    child.kill()
+
+
+def _serve(pipe: Connection, parent: int) -> None:
+    """The child's whole life."""
     for stream in (1, 2):  # whatever a library prints must stay out of the parent's table
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+    while True:
+        work = pipe.recv()
+        try:
+            pipe.send(("result", work(progress=lambda *state: pipe.send(("progress", state)))))
+        except Exception as error:
+            pipe.send(("failure", first_line(error)))
+        del work  # and with it the vectors
 
 
 def _end_with(parent: int) -> None:
@@ -94,7 +103,3 @@ def _end_with(parent: int) -> None:
     with suppress(psutil.NoSuchProcess):
         psutil.Process(parent).wait()
     os._exit(0)
-
-
-def _report(stage: str, done: float, total: float) -> None:
-    _reports.put((stage, done, total))

@@ -20,7 +20,9 @@ from playwright.sync_api import expect
     ],
 )
 @pytest.mark.model
-def test_a_cold_deep_link_gives_a_real_result(serve, page, link, pattern, least):
+def test_a_cold_deep_link_gives_a_real_result(serve, page, request, link, pattern, least):
+    if link == "moderate":
+        request.getfixturevalue("real_detector")
     with serve() as (address, _):
         page.goto(f"{address}/{link}")
         answer = page.locator(".st-key-answer").first

@@ -72,36 +72,48 @@ def test_cancelling_ends_a_child_that_never_reports_again():
     assert not psutil.pid_exists(heard[0])
 
 
+def await_end(process):
+    with suppress(psutil.NoSuchProcess):
+        while process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
+            assert time.time() < process.create_time() + 240
+            time.sleep(0.01)
+
+
 def test_a_child_that_died_while_idle_is_replaced():
     own_pid = Script("import os; result = os.getpid()")
     first = isolated(own_pid, "Drawing", silent)
     assert isolated(own_pid, "Drawing", silent) == first
-    idle = psutil.Process(first)
-    idle.kill()
-    while idle.is_running():
-        time.sleep(0.01)
+    (idle := psutil.Process(first)).kill()
+    await_end(idle)
     assert isolated(own_pid, "Drawing", silent) != first
 
 
-def test_a_busy_child_ends_with_its_parent(start_python):
+@pytest.mark.parametrize("killed", [True, False], ids=["killed", "exits"])
+def test_a_busy_child_ends_with_its_parent(start_python, killed):
     source = """
-import os, time
+import threading
 from babelscope.core.runtime.processes import isolated
 
-def work(progress):
-    progress("Busy", os.getpid(), 0)
-    time.sleep(600)
+class Work:
+    def __reduce__(self):
+        run = "progress('Busy', __import__('os').getpid(), 0) or __import__('time').sleep(600)"
+        return eval, (f"lambda progress: {run}", {})
 
-isolated(work, "Drawing", lambda _, pid, __: pid and print(pid, flush=True))
+def tell(stage, pid, _):
+    if pid:
+        print(pid, flush=True)
+
+threading.Thread(target=isolated, args=[Work(), "Drawing", tell], daemon=True).start()
+input()
 """
     parent = start_python("-c", source)
     child = psutil.Process(int(parent.stdout.readline()))
-    parent.kill()
-    parent.wait()
-    with suppress(psutil.NoSuchProcess):
-        while child.status() != psutil.STATUS_ZOMBIE:
-            assert time.time() < child.create_time() + 120
-            time.sleep(0.01)
+    if killed:
+        parent.kill()
+    else:
+        print(file=parent.stdin, flush=True)
+    parent.wait(240)
+    await_end(child)
 
 
 def test_two_umaps_at_once_both_finish_with_the_same_picture(monkeypatch):

@@ -19,7 +19,7 @@ from babelscope.core.training.datasets import WRITTEN, supplement
 
 
 @pytest.fixture(scope="module")
-def detector(real_model):
+def detector(real_detector):
     return Detector.load()
 
 

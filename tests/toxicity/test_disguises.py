@@ -30,7 +30,7 @@ literals = st.one_of(
 
 
 @pytest.fixture(scope="module")
-def read(real_model):
+def read(real_detector):
     return Detector.load().read
 
 
