@@ -77,8 +77,7 @@ def test_translations_may_not_land_together(subject, share, headline):
     assert told(TRANSLATIONS, subject, "summary", translations=share).headline == headline
 
 
-@pytest.mark.model
-def test_the_shipped_detector_tells_the_first_insults_from_the_compliments():
+def test_the_shipped_detector_tells_the_first_insults_from_the_compliments(real_detector):
     table = told(ONE_DETECTOR, Subject.of("detector")).table
     compliments, insults = table["score"].to_numpy().reshape(-1, 2).T
     assert (insults > compliments).all()
