@@ -46,7 +46,9 @@ def detect(
                 found = findings(detector.probabilities(chunk.texts, candidates=candidates), top)
                 rows = chunk.table.frame
                 say(*chunk.notes, *renaming_notes([] if counts else rows.columns, found.columns))
-                writer.write(with_columns(rows, found.to_dict("list")))
+                writer.write(
+                    with_columns(rows, {name: found[name].array for name in found.columns})
+                )
                 counts.update(found["language"])
     if counts:
         commonest = [f"{code} {count:,}" for code, count in counts.most_common(_MOST_NAMED)]

@@ -47,7 +47,7 @@ def language_map(
             help="In every language. The article draws different ones.",
         ),
     ] = True,
-    pooling: Annotated[str, Option(help="mean, bos or pooler.")] = "mean",
+    pooling: Annotated[str, Option(help="mean, bos, pooler or native.")] = "mean",
     layer: Annotated[int | None, Option(help="0 is the embedding output. Default: 1.")] = None,
     remove_language: Annotated[
         bool, Option("--remove-language", help="Subtract each language's mean.")

@@ -47,7 +47,7 @@ def map_figure(
     if found is not None and len(found):
         traces += [_enlarged(trace, found) for trace in traces]
     if join:
-        traces.insert(0, translation_lines(kind, translation_pairs(sentences), coordinates))
+        traces.insert(0, _translation_lines(kind, translation_pairs(sentences), coordinates))
 
     quoted = [(each.text, each.position) for each in dropped]
     if dropped:
@@ -59,7 +59,7 @@ def map_figure(
     for _, position in quoted:
         _step_aside(annotations, position, extent)
     annotations += [_callout(*quote, extent, turn) for turn, quote in enumerate(quoted)]
-    figure = framed(go.Figure(traces), extent, height)
+    figure = _framed(go.Figure(traces), extent, height)
     return figure.update_layout({"annotations" if flat else "scene_annotations": annotations})
 
 
@@ -131,10 +131,10 @@ def film_figure(
     colouring, first = colouring or by_language(film.sentences), film.stills[0]
     flat = first.coordinates.shape[1] == 2
     kind = go.Scatter if flat else go.Scatter3d
-    groups, pairs = groups_of(colouring).values(), translation_pairs(film.sentences)
+    groups, pairs = _groups_of(colouring).values(), translation_pairs(film.sentences)
     traces = point_traces(kind, film.sentences, first.coordinates, colouring)
     if join:
-        traces.insert(0, translation_lines(kind, pairs, first.coordinates))
+        traces.insert(0, _translation_lines(kind, pairs, first.coordinates))
 
     def positions(coordinates: Floats) -> list[Any]:
         lines = [segments(coordinates[pairs])] if join else []
@@ -158,7 +158,7 @@ def film_figure(
         frames.append(frame(after))
 
     figure = go.Figure(traces, frames[0].layout, frames)
-    framed(figure, np.vstack([still.coordinates for still in film.stills]), height)
+    _framed(figure, np.vstack([still.coordinates for still in film.stills]), height)
     return figure.update_layout(
         _controls([still.view.tick for still in film.stills], flat),
         legend={"orientation": "v", "x": 1, "xanchor": "left", "y": 0.5, "yanchor": "middle"},
@@ -252,7 +252,7 @@ def _controls(ticks: list[str], flat: bool) -> dict[str, Any]:
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
+class _Group:
     """The points of one colour."""
 
     name: str
@@ -260,7 +260,7 @@ class Group:
     marker: dict[str, str]
 
 
-def groups_of(colouring: Colouring) -> dict[str, Group]:
+def _groups_of(colouring: Colouring) -> dict[str, _Group]:
     labels, groups = colouring.labels, {}
     told = sorted(labels[colouring.told].unique())
     order = labels.unique() if colouring.by == "language" else [*labels[~colouring.told], *told]
@@ -273,7 +273,7 @@ def groups_of(colouring: Colouring) -> dict[str, Group]:
             marker = {"color": _TOXICITY_SCALE[-1][1], "symbol": "diamond"}
         elif label in told:
             marker = plotting.series_style(told.index(label))
-        groups[label] = Group(name, np.flatnonzero(labels == label), marker)
+        groups[label] = _Group(name, np.flatnonzero(labels == label), marker)
     return groups
 
 
@@ -286,7 +286,7 @@ def spot(position: Floats) -> dict[str, float]:
     return dict(zip(AXES, position.tolist(), strict=False))
 
 
-def marker_size(coordinates: Floats) -> float:
+def _marker_size(coordinates: Floats) -> float:
     """Smaller as the map fills up."""
     size = float(np.clip(8 * (400 / len(coordinates)) ** 0.25, 2.5, 11))
     return size if coordinates.shape[1] == 2 else max(1.5, size / 2)
@@ -296,8 +296,8 @@ def point_traces(
     kind: Any, sentences: pd.DataFrame, coordinates: Floats, colouring: Colouring
 ) -> list[Any]:
     """A trace for each group. Its `customdata` holds each point's row."""
-    hovers, traces = hover_texts(sentences, colouring), []
-    for group in groups_of(colouring).values():
+    hovers, traces = _hover_texts(sentences, colouring), []
+    for group in _groups_of(colouring).values():
         symbol = group.marker["symbol"]
         if len(coordinates) > _CROWDED:  # tiny outlines would look heavier than tiny dots
             symbol = symbol.removesuffix("-open")
@@ -306,7 +306,7 @@ def point_traces(
         marker = {
             "color": group.marker["color"],
             "symbol": symbol,
-            "size": marker_size(coordinates) * scale,
+            "size": _marker_size(coordinates) * scale,
             "opacity": 0.85,
             "line_width": 1.3 if symbol.endswith("-open") else 0,
         }
@@ -326,7 +326,7 @@ def point_traces(
     return traces
 
 
-def hover_texts(sentences: pd.DataFrame, colouring: Colouring) -> Any:
+def _hover_texts(sentences: pd.DataFrame, colouring: Colouring) -> Any:
     titles = "<b>" + sentences["language"].map(language_name) + "</b>"
     if colouring.scores is not None:
         titles += [f" · toxicity {score:.2f}" for score in colouring.scores]
@@ -348,7 +348,7 @@ def segments(ends: Floats) -> dict[str, Vectors]:
     return at(np.concatenate([ends, gaps], axis=1).reshape(-1, ends.shape[2]))
 
 
-def translation_lines(kind: Any, pairs: Integers, coordinates: Floats) -> Any:
+def _translation_lines(kind: Any, pairs: Integers, coordinates: Floats) -> Any:
     strength = np.clip(6 / np.sqrt(max(1, len(pairs))), 0.04, 0.5)
     return kind(
         **segments(coordinates[pairs]),
@@ -362,7 +362,7 @@ def translation_lines(kind: Any, pairs: Integers, coordinates: Floats) -> Any:
 
 
 def cluster_names(coordinates: Floats, colouring: Colouring) -> list[dict[str, Any]]:
-    groups, told = groups_of(colouring), set(colouring.labels[colouring.told])
+    groups, told = _groups_of(colouring), set(colouring.labels[colouring.told])
     return [
         {
             **spot(centre),
@@ -378,7 +378,7 @@ def cluster_names(coordinates: Floats, colouring: Colouring) -> list[dict[str, A
     ]
 
 
-def framed(figure: go.Figure, extent: Floats, height: int) -> go.Figure:
+def _framed(figure: go.Figure, extent: Floats, height: int) -> go.Figure:
     """Bare axes that hold the points of `extent`, and that nothing drawn later can shift."""
     low, high = extent.min(axis=0), extent.max(axis=0)
     margin = 0.05 * np.where(high > low, high - low, 1)

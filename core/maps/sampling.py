@@ -90,7 +90,7 @@ def usual_samples(corpora: Sequence[Corpus], languages: Sequence[str]) -> int:
     if any(corpus.is_built_in for corpus in corpora):
         return MapPlan.samples
     counts = pd.concat(map(_own_sentences, corpora))["language"].value_counts()
-    sizes = counts.reindex(languages, fill_value=0).to_numpy()
+    sizes = counts.reindex(list(languages), fill_value=0).to_numpy()
     limits = np.arange(1, min(sizes.max(initial=1), MOST_WHOLE) + 1)
     return max(1, int((np.minimum(limits[:, None], sizes).sum(axis=1) <= MOST_WHOLE).sum()))
 

@@ -80,7 +80,9 @@ def show_file() -> None:
     display.answer(tally_headline(found["language"], "messages"))
     display.notes([*excluded, *agreement_notes(found, messages.languages)])
     show_chart(counts_figure(found["language"]), "language-counts", "Messages by language")
-    _show_table(with_columns(messages.table.frame, found.to_dict("list")))
+    _show_table(
+        with_columns(messages.table.frame, {name: found[name].array for name in found.columns})
+    )
 
 
 def _show_table(table: pd.DataFrame) -> None:

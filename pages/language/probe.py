@@ -11,7 +11,7 @@ from babelscope.core.language import (
     probe_layers,
 )
 from babelscope.pages.widgets import corpus, display, jobs, model, state
-from babelscope.pages.widgets.chart import show_chart
+from babelscope.pages.widgets.chart import footnote_for, show_chart
 
 _MOST_SENTENCES = 1000
 
@@ -43,18 +43,22 @@ def show() -> None:
         )
     with answer:
         display.answer(probe_headline(result, view, kept))
+    texts = "two words of each sentence" if plan.two_words else "whole sentences"
+    footnote = footnote_for([name], view.title, f"{kept} dimensions", texts, pooling=plan.pooling)
     curves, confusions = st.columns([5, 3])
     with curves:
         show_chart(
             accuracy_curves(result, view, kept),
             "probe-accuracy",
             "How well each layer tells the language",
+            footnote=footnote,
         )
     with confusions:
         show_chart(
             confusion_matrix(result, view, kept),
             "probe-confusions",
             "Which languages are mistaken for which",
+            footnote=footnote,
         )
     method = (
         f"Each probe is fitted on {result.fitted_on:,} texts and scored on "

@@ -32,12 +32,12 @@ PLOTLY_ROUTE = Route(f"/{{base:path}}{_LIBRARY}", _plotly_js)
 """Serves the map's plotly.js from the installed package, beside whatever address the page has."""
 
 
-def show_map(figure: go.Figure) -> list[int]:
+def show_map(figure: go.Figure, footnote: str) -> list[int]:
     """Gives the rows that are clicked or lassoed on this very figure."""
     spec = figure.to_json()
     version = zlib.crc32(spec.encode())
     mount = st.components.v2.component("map_chart", **assets.beside(__file__), isolate_styles=False)
-    with above_slide_button(figure, _NAME, _TITLE):
+    with above_slide_button(figure, _NAME, _TITLE, footnote):
         selection = mount(
             key=_NAME,
             data={"spec": spec, "version": version, "title": _TITLE, "library": _LIBRARY},

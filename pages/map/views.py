@@ -39,7 +39,7 @@ from babelscope.core.progress import Progress
 from babelscope.pages.map import panel
 from babelscope.pages.map.chart import show_map
 from babelscope.pages.widgets import display, jobs
-from babelscope.pages.widgets.chart import show_chart
+from babelscope.pages.widgets.chart import footnote_for, show_chart
 from babelscope.pages.widgets.downloads import download_button
 
 Result = TypeVar("Result")
@@ -82,7 +82,7 @@ def still(plan: MapPlan, weights: str, colour: str, join: bool) -> None:
         lambda: map_figure(drawn, _HEIGHT, found=found, chosen=chosen, **look),
     )
     with picture:
-        selected = show_map(figure)
+        selected = show_map(figure, _footnote(drawn.plan, METHODS[drawn.projection.method]))
     table = with_details(drawn, scene.colouring, join=join)
     trust = st.container()
     with side:
@@ -125,7 +125,8 @@ def film(plan: MapPlan, weights: str, colour: str, join: bool) -> None:
         lambda: film_figure(played, _HEIGHT - 10, colouring=colouring, join=join),
     )
     display.answer(headline)
-    show_chart(figure, "language-film", "The language map, layer by layer")
+    footnote = _footnote(plan, METHODS[plan.method])
+    show_chart(figure, "language-film", "The language map, layer by layer", footnote=footnote)
     st.caption("Each layer's map grows out of the one before, so that points glide.")
     display.terms(*_TERMS, "shuffled", "trustworthiness")
     display.notes(notes)
@@ -144,7 +145,8 @@ def curves(plan: MapPlan, weights: str) -> None:
         return
     headline, figure = trade_off_headline(measured), trade_off_figure(measured, 380)
     display.answer(headline)
-    show_chart(figure, "language-and-retrieval", "Language against meaning, layer by layer")
+    title = "Language against meaning, layer by layer"
+    show_chart(figure, "language-and-retrieval", title, footnote=_footnote(plan))
     display.terms(*_TERMS, "guessing")
     display.notes(measured.notes)
     _exports(
@@ -179,6 +181,13 @@ def _colouring(colour: str, sentences: pd.DataFrame, plan: MapPlan, weights: str
     # Colours follow the sentences, wherever in the model these are mapped.
     anywhere = replace(plan, layer=0, pooling=MapPlan.pooling, remove_language=False)
     return _finished("map-colours", anywhere, weights, work) or by_language(sentences)
+
+
+def _footnote(plan: MapPlan, *settings: str) -> str:
+    if plan.remove_language:
+        settings += ("each language's mean removed",)
+    sentences = " and ".join(corpus.title for corpus in plan.corpora)
+    return f"{footnote_for([plan.model], *settings, pooling=plan.pooling)} Sentences: {sentences}."
 
 
 def _exports(table: Callable[[], pd.DataFrame], page: Callable[[], str], name: str) -> None:

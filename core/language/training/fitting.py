@@ -13,7 +13,7 @@ from safetensors import safe_open
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 from sentencepiece import SentencePieceProcessor
-from sentencepiece.sentencepiece_model_pb2 import ModelProto
+from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding_bag
 
