@@ -156,8 +156,10 @@ class Detector:
                     progress("Reading", done, len(distinct))
                 read[done] = self.read(message).text
         ratings = [[worst.score, *kinds] for worst, kinds in self._judged(read, progress)]
-        table = pd.DataFrame(ratings, distinct, ["toxicity", *self.kind_names], dtype=float)
-        return table.reindex(messages).reset_index(drop=True)
+        table = pd.DataFrame(ratings, columns=["toxicity", *self.kind_names], dtype=float)
+        # By number, since an index of strings cannot hold the lone surrogate of a cut emoji.
+        rows = {message: row for row, message in enumerate(distinct)}
+        return table.reindex([rows.get(text, -1) for text in messages]).reset_index(drop=True)
 
     def score(
         self, texts: Iterable[str | None], *, as_typed: bool = False, progress: Progress = silent
@@ -200,7 +202,7 @@ class Detector:
             [truncated(ids, model.tokenizer.limit)],
             lambda batch: _gradient_norms(model, batch[0], self._readout),
         )
-        return list(zip(model.tokenizer.offsets(self._as_seen(passage)), norms[1:-1], strict=False))
+        return list(zip(self._offsets(passage), norms[1:-1], strict=False))
 
     def _judged(self, texts: list[str], progress: Progress) -> list[tuple["Passage", Floats]]:
         """Each text's worst passage, and each kind's highest score in any of its windows."""
@@ -234,13 +236,23 @@ class Detector:
 
         spans = [(0, len(text))]
         if len(scores) > 1:
-            tokens = self._model.tokenizer.offsets(self._as_seen(text))
+            tokens = self._offsets(text)
             spans = [
                 (tokens[a][0], tokens[b - 1][1]) for a, b in window_spans(len(tokens), self._window)
             ]
         return list(map(Passage, spans, scores.tolist()))
 
+    def _offsets(self, text: str) -> list["Span"]:
+        """Where in `text` each token lies."""
+        from .disguises import with_gestures_spelt
+
+        spans = self._model.tokenizer.offsets(self._as_seen(text))
+        return list(map(with_gestures_spelt(text).typed_span, spans))
+
     def _as_seen(self, text: str) -> str:
+        from .disguises import with_gestures_spelt
+
+        text = with_gestures_spelt(text).text
         return folded(text) if self._model.card and self._model.card.folds_typing else text
 
     def _encode(self, texts: Iterable[str]) -> list[TokenIds]:

@@ -1,10 +1,17 @@
 """Reading a message as a person would, through the tricks that hide it from a model."""
 
 from .lexicon import UNSPACED, UNSPACED_TARGET, Lexicon, is_target, is_unspaced
-from .markup import abusive_emoji
+from .markup import abusive_emoji, addresses, formatting, with_gestures_spelt
 from .reading import Disguise, Reading, Span
-from .spacing import broken_words, separated_words, spaced_letters
-from .spelling import disguised_words, plain_characters, reversed_writing, styled_letters
+from .spacing import broken_words, hashtags, separated_words, spaced_letters
+from .spelling import (
+    disguised_words,
+    piled_marks,
+    plain_characters,
+    reversed_writing,
+    starred_words,
+    styled_letters,
+)
 
 __all__ = [
     "UNSPACED",
@@ -16,23 +23,28 @@ __all__ = [
     "is_target",
     "is_unspaced",
     "read",
+    "with_gestures_spelt",
 ]
 
 
 def read(text: str, lexicon: Lexicon) -> Reading:
     """Each step sees the text as the steps before it left it, so disguises may be stacked."""
     reading = Reading(text, text)
+    for tidy in (formatting, addresses):
+        reading = reading.edited(tidy(reading.text, lexicon))
     if not text.isascii() or not text.isprintable():
-        for clean in (reversed_writing, styled_letters, plain_characters):
+        reading = reading.edited(reversed_writing(reading.text, lexicon))
+        for clean in (styled_letters, plain_characters, piled_marks):
             reading = reading.edited(clean(reading.text))
-    for decode in (spaced_letters, separated_words, broken_words):
+    reading = reading.stripped()
+    if not reading.text:
+        # A message of nothing but a link, or invisible characters, is still a message.
+        return Reading(text, text)
+    for decode in (hashtags, starred_words, spaced_letters, separated_words, broken_words):
         reading = reading.edited(decode(reading.text, lexicon))
     respelt = reading.edited(disguised_words(reading.text, lexicon))
     if respelt is not reading:
         # A letter stretched with its own look-alikes, or a broken "1d.10t", shows only now.
         for decode in (disguised_words, broken_words):
             respelt = respelt.edited(decode(respelt.text, lexicon))
-    # A message of nothing but invisible characters is still a message.
-    return (
-        respelt.edited(abusive_emoji(respelt.text)) if respelt.text.strip() else Reading(text, text)
-    )
+    return respelt.edited(abusive_emoji(respelt.text))

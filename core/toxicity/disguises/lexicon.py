@@ -3,9 +3,10 @@
 import math
 import unicodedata
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
+from itertools import groupby
 from typing import NamedTuple
 
 import regex
@@ -17,6 +18,8 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanma
 """Scripts that put no spaces between words, for use in a character class."""
 ALPHABETS = ("LATIN", "CYRILLIC", "GREEK")
 """The scripts whose letters pass for each other's."""
+
+VOWELS = {"LATIN": "aeiouy", "CYRILLIC": "аеиоуыя"}
 
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
 _ACCENTS = regex.compile("[\u0300-\u036f]")
@@ -43,10 +46,12 @@ def unaccented(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text)))
 
 
+# Targets are the words that people have a reason to disguise. They settle a reading, never a score.
 _LISTED = " ".join(written("targets").values()).split()
 TARGETS = frozenset(_LISTED)
 OPENINGS = frozenset(word[:end] for word in TARGETS for end in range(1, len(word) + 1))
 MASKS = "*#%"
+LONGEST_WORD = 40
 
 _STEM, _ENDING = 5, 3  # a word this long may take an ending this long
 _HANGUL = regex.compile(r"\p{Hangul}{2}")
@@ -67,14 +72,14 @@ def has_target(text: str) -> bool:
 
 def resembles_target(word: str) -> bool:
     """Whether it is one but for accents, doubled letters, or l for i."""
-    return _outline(word) in _OUTLINES
+    return len(word) <= LONGEST_WORD and _outline(word) in _OUTLINES
 
 
 def targets_behind(masked: str) -> Iterator[str]:
     """Those that `f*ck` may stand for, English ones first."""
-    masked = folded(masked)
-    for word in _BY_SHAPE.get((masked[0], len(masked)), ()):
-        if all(shown in (letter, *MASKS) for shown, letter in zip(masked, word, strict=True)):
+    shown = [(place, letter) for place, letter in enumerate(folded(masked)) if letter not in MASKS]
+    for word in _BY_LENGTH.get(len(masked), ()):
+        if all(word[place] == letter for place, letter in shown):
             yield word
 
 
@@ -83,9 +88,8 @@ def _outline(word: str) -> str:
 
 
 _OUTLINES = frozenset(map(_outline, TARGETS))
-_BY_SHAPE = defaultdict(list)
-for _word in _LISTED:
-    _BY_SHAPE[_word[0], len(_word)].append(_word)
+_BY_LENGTH = {size: list(words) for size, words in groupby(sorted(_LISTED, key=len), len)}
+
 Options = Mapping[str, float]
 """What one typed character, or one gap, may stand for, each with a penalty."""
 
@@ -116,6 +120,12 @@ class Lexicon:
 
     def cost(self, text: str) -> float:
         return self.cheapest([{character: 0} for character in folded(text)])[1]
+
+    def cost_with_vowels(self, parts: Sequence[str]) -> float:
+        """That of one word, were there a vowel between each part and the next."""
+        vowels = dict.fromkeys(VOWELS.get(script_of(parts[0][0]), ""), 0.0)
+        slots = [vowels if c == " " else {c: 0.0} for c in folded(" ".join(parts))]
+        return self.cheapest(slots)[1] if vowels else math.inf
 
     def cheapest(self, slots: Sequence[Options]) -> tuple[list[str], float]:
         """A choice for each slot, by Viterbi's algorithm. A state is an unfinished piece."""
@@ -196,7 +206,7 @@ class Slot(NamedTuple):
     start: int
     end: int
     options: Options
-    disguise: Disguise
+    disguise: Disguise | None
 
 
 class Decoded(NamedTuple):
