@@ -46,6 +46,11 @@ def models() -> list[str]:
     return list(filter(None, map(str.strip, os.environ.get(MODELS, "").split(","))))
 
 
+def api_keys() -> list[str]:
+    """Those that `babelscope serve` accepts."""
+    return list(filter(None, map(str.strip, os.environ.get("BABELSCOPE_API_KEY", "").split(","))))
+
+
 def is_local(address: str | None) -> bool:
     """Whether only this machine can reach it. No address at all means every interface."""
     try:

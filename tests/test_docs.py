@@ -28,7 +28,7 @@ FENCE = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 # Added after an example's own options, to keep it short.
 SMALLER = {"map": ["--samples=6"], "retrieval": ["--samples=20"], "train": ["--epochs=1"]}
 # A server never ends, a report has tests of its own, and the recipe's data is not shipped.
-ONLY_PARSED = {"app", "report", "--recipe"}
+ONLY_PARSED = {"app", "serve", "report", "--recipe"}
 
 
 def text_of(page):

@@ -6,7 +6,19 @@ import sys
 import typer
 
 from ..errors import BabelscopeError
-from . import app, cache, compare, detect, language_map, moderate, preview, report, retrieval, train
+from . import (
+    app,
+    cache,
+    compare,
+    detect,
+    language_map,
+    moderate,
+    preview,
+    report,
+    retrieval,
+    serve,
+    train,
+)
 from .console import say
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -17,6 +29,7 @@ cli.command("map")(language_map.language_map)
 cli.command()(detect.detect)
 cli.command()(moderate.score)
 cli.command()(moderate.evaluate)
+cli.command()(serve.serve)
 cli.command()(train.train)
 cli.command()(train.export)
 cli.command()(preview.preview)

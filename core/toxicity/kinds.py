@@ -17,12 +17,17 @@ _OTHER_NAMES = {
 }
 
 
+def kind_columns(table: pd.DataFrame) -> dict[str, str]:
+    """For each kind that the table has, under any of its names, that column's header."""
+    found = {kind: find_column(table, [kind, *_OTHER_NAMES.get(kind, [])]) for kind in KINDS}
+    return {kind: column for kind, column in found.items() if column}
+
+
 def kinds_in(table: pd.DataFrame) -> pd.DataFrame:
     """The columns that rate a kind from 0 to 1, under our names. An empty cell is unrated."""
     found = {}
-    for kind in KINDS:
-        if column := find_column(table, [kind, *_OTHER_NAMES.get(kind, [])]):
-            ratings = pd.to_numeric(table[column], errors="coerce").astype(float)
-            if ratings.notna().any() and ratings.dropna().between(0, 1).all():
-                found[kind] = ratings
+    for kind, column in kind_columns(table).items():
+        ratings = pd.to_numeric(table[column], errors="coerce").astype(float)
+        if ratings.notna().any() and ratings.dropna().between(0, 1).all():
+            found[kind] = ratings
     return pd.DataFrame(found, table.index)

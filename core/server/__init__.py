@@ -1,0 +1,5 @@
+"""The detector behind Perspective's API."""
+
+from .app import create_app, listen, run
+
+__all__ = ["create_app", "listen", "run"]
