@@ -20,6 +20,7 @@ CONFIG = "config.json"
 # A login page in place of the hub's answer gives ValueError.
 FAILURES = (httpx2.HTTPError, OSError, ValueError)
 _MOST_RESTARTS = 3
+_xet_settings: list[bool] = []  # a stack, so that the last download to end restores the user's
 
 
 class Repository:
@@ -50,7 +51,8 @@ class Repository:
 
     def fetch(self, name: str, *, afresh: bool) -> Path:
         # Xet reports from threads of its own, where raising cannot stop it. Plain HTTP can stop.
-        setting, constants.HF_HUB_DISABLE_XET = constants.HF_HUB_DISABLE_XET, True
+        _xet_settings.append(constants.HF_HUB_DISABLE_XET)
+        constants.HF_HUB_DISABLE_XET = True
         try:
             path = hub.hf_hub_download(
                 self.name,
@@ -61,7 +63,7 @@ class Repository:
                 tqdm_class=_reporting_bar(f"Downloading {self.name}", self._progress),
             )
         finally:
-            constants.HF_HUB_DISABLE_XET = setting
+            constants.HF_HUB_DISABLE_XET = _xet_settings.pop()
         return Path(path)
 
     def _latest_commit(self) -> str | None:

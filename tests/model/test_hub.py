@@ -1,7 +1,9 @@
 """Fetching a model with the real client, from a hub on this machine that can be made to fail."""
 
+import ast
 import hashlib
 import json
+import re
 import socket
 import sys
 import threading
@@ -13,8 +15,10 @@ from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
+import transformers
 from huggingface_hub import constants, file_download
 from huggingface_hub.utils import _http
+from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
 from babelscope.core import BabelscopeError, Encoder
 from babelscope.core.model import hub as client
@@ -327,6 +331,15 @@ def test_a_models_own_pipeline_is_fetched_too(hub, tiny, monkeypatch, downloaded
     bos = Encoder.load(tiny).embed(["Hello"], "bos")[0, -1]
     np.testing.assert_allclose(native, bos / np.linalg.norm(bos), atol=1e-6)
     assert hub.fetched.count(WEIGHTS) == 1
+
+
+def test_the_files_of_every_encoders_tokenizer_are_asked_for():
+    kinds = {*MODEL_FOR_MASKED_LM_MAPPING_NAMES, "bertweet", "phobert", "herbert"}
+    models = Path(transformers.__file__).parent / "models"
+    sources = (path for k in kinds for path in models.glob(f"{k.replace('-', '_')}/tokenization*"))
+    tables = re.findall(r"VOCAB_FILES_NAMES = (\{[^}]*\})", "".join(map(Path.read_text, sources)))
+    needed = {name for table in tables for name in ast.literal_eval(table).values()}
+    assert {"bpe.codes"} < needed <= {*client._VOCABULARIES, *client._TOKENIZER_EXTRAS}
 
 
 def test_no_room_for_a_model(hub, public_folder, unwritable, monkeypatch):
