@@ -23,7 +23,7 @@ def train(
         str | None,
         Option(help="A TOML file of sources and settings; `detector` is the shipped one."),
     ] = None,
-    data: Annotated[Path, Option(help="The folder that holds the recipe's files.")] = Path(),
+    data: Annotated[Path, Option(help="Holds the recipe's files, or receives them.")] = Path(),
     model: Annotated[
         str | None, _setting("model", "An encoder to start from, or a detector to go on from.")
     ] = None,

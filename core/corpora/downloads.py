@@ -38,12 +38,16 @@ _log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class RemoteFile:
     url: str
-    size: int
-    sha256: str
+    size: int | None
+    sha256: str | None
+    """Without it, the URL must name a commit, so that its content cannot change."""
+    instead: str | None = None
+    """What to do if it cannot be had, where the advice for a corpus does not apply."""
 
     @property
     def path(self) -> Path:
-        return settings.cache_folder() / FOLDER / f"{self.sha256[:12]}-{Path(self.url).name}"
+        key = self.sha256 or hashlib.sha256(self.url.encode()).hexdigest()
+        return settings.cache_folder() / FOLDER / f"{key[:12]}-{Path(self.url).name}"
 
     def read(self, progress: Progress) -> bytes:
         """Its checked content. A download reaches the disk only once it is whole."""
@@ -61,27 +65,29 @@ class RemoteFile:
         return content
 
     def _matches(self, content: bytes) -> bool:
-        return hashlib.sha256(content).hexdigest() == self.sha256
+        return self.sha256 in (None, hashlib.sha256(content).hexdigest())
 
     def _download(self, progress: Progress) -> bytes:
         source, stage = _mirrored(self.url), f"Downloading {Path(self.url).name}"
         content = bytearray()
-        progress(stage, 0, self.size)
+        progress(stage, 0, self.size or 0)
         try:
             for chunk in _chunks(source):
                 content += chunk
-                if len(content) > self.size:
+                if self.size and len(content) > self.size:
                     break
-                progress(stage, len(content), self.size)
+                progress(stage, len(content), self.size or 0)
         except (OSError, ValueError) as error:  # the latter for a malformed mirror or proxy
+            instead = self.instead or "use the starter corpus, which needs no download"
             raise BabelscopeError(
                 f"Could not download {source}: {_cause(error)}. Try again, point BABELSCOPE_MIRROR "
-                "at a copy, or use the starter corpus, which needs no download."
+                f"at a copy, or {instead}."
             ) from error
         if not self._matches(bytes(content)):
+            instead = self.instead or "download it yourself and open it as your own file"
             raise BabelscopeError(
                 f"{source} does not match its checksum: it was cut short, or has changed. "
-                "Try again, or download it yourself and open it as your own file."
+                f"Try again, or {instead}."
             )
         return bytes(content)
 

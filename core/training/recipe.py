@@ -15,6 +15,7 @@ from ..toxicity.kinds import KINDS
 from . import datasets
 from .examples import lottery, text_keys
 from .settings import TrainingSettings
+from .sources import provide
 
 SHIPPED_RECIPE = datasets.DATA / "recipe.toml"
 
@@ -120,7 +121,7 @@ class Recipe:
         if not self.sources:
             return []
         tests = [behaviour_suite(), curt_suite()]
-        tests += [_read_file(data / name) for name in self.never_train_on]
+        tests += [_read_file(provide(data, name, progress)) for name in self.never_train_on]
         forbidden = set(text_keys(pd.concat(tests)["text"]))
         tables: list[pd.DataFrame] = []
         for number, source in enumerate(self.sources):
@@ -138,7 +139,7 @@ def _read_file(path: Path) -> pd.DataFrame:
 
 def _read_source(source: Ingredient, data: Path, progress: Progress) -> pd.DataFrame:
     if source.file:
-        rows = _read_file(data / source.file)
+        rows = _read_file(provide(data, source.file, progress))
     elif source.name == "written":
         rows = datasets.written()
     elif source.name == "everyday":
