@@ -1,6 +1,7 @@
 """The app on a server of its own, and a browser to look at it."""
 
 import os
+import secrets
 import shutil
 import socket
 import subprocess
@@ -9,12 +10,22 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 from urllib.request import urlopen
 
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from babelscope.pages.widgets.sharing import owner_cookie
 
 _ROOT = Path(__file__).resolve().parents[1]
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+_TOKEN = secrets.token_hex()
+_SETTINGS = {
+    "STREAMLIT_SERVER_HEADLESS": "true",
+    "BABELSCOPE_MODELS": "",
+    "BABELSCOPE_SAVE_REVIEWS": "0",
+    "BABELSCOPE_TOKEN": _TOKEN,
+}
 
 
 @contextmanager
@@ -25,7 +36,7 @@ def server() -> Iterator[str]:
     process = subprocess.Popen(
         [sys.executable, "-m", "babelscope.core.cli", "app", "--port", str(port)],
         cwd=_ROOT,
-        env=os.environ | {"STREAMLIT_SERVER_HEADLESS": "true", "BABELSCOPE_MODELS": ""},
+        env=os.environ | _SETTINGS,
         stdout=subprocess.DEVNULL,
     )
     try:
@@ -47,6 +58,13 @@ def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
         flags = ["--disable-background-networking", "--enable-unsafe-swiftshader"]
         yield playwright.chromium.launch(executable_path=program, args=flags)
+
+
+def owners_page(browser: Browser, **options: Any) -> Page:
+    page = browser.new_page(**options)
+    name, value = owner_cookie(_TOKEN)
+    page.context.add_cookies([{"name": name, "value": value, "url": "http://localhost"}])
+    return page
 
 
 def _is_up(address: str) -> bool:

@@ -18,6 +18,20 @@ def cache_folder() -> Path:
     return Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("babelscope")
 
 
+def data_folder() -> Path:
+    chosen = os.environ.get("BABELSCOPE_DATA")
+    return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("babelscope")
+
+
+def saves_reviews() -> bool:
+    return _switch("BABELSCOPE_SAVE_REVIEWS", default=True)
+
+
+def token() -> str | None:
+    """The owner's token, where it is not to be a new one at each start."""
+    return os.environ.get("BABELSCOPE_TOKEN", "").strip() or None
+
+
 def mirror() -> str | None:
     return os.environ.get("BABELSCOPE_MIRROR") or None
 
@@ -27,10 +41,7 @@ def device() -> str:
 
 
 def half_precision() -> bool:
-    value = os.environ.get("BABELSCOPE_HALF", "").strip()
-    if value not in ("", "0", "1"):
-        raise BabelscopeError(f"BABELSCOPE_HALF is '{value}'. Set it to 1 or 0.")
-    return value == "1"
+    return _switch("BABELSCOPE_HALF", default=False)
 
 
 def disk_cache_bytes() -> int:
@@ -69,6 +80,13 @@ def most_running_jobs() -> int:
 
 def most_waiting_jobs() -> int:
     return _count("BABELSCOPE_MAX_WAITING", default=12, least=0)
+
+
+def _switch(variable: str, default: bool) -> bool:
+    value = os.environ.get(variable, "").strip()
+    if value not in ("", "0", "1"):
+        raise BabelscopeError(f"{variable} is '{value}'. Set it to 1 or 0.")
+    return value == "1" if value else default
 
 
 def _count(variable: str, default: int, least: int) -> int:

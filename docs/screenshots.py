@@ -12,7 +12,7 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import Page
 
-from benchmarks.live_app import chromium, server
+from benchmarks.live_app import chromium, owners_page, server
 
 ROOT = Path(__file__).resolve().parents[1]
 IMAGES = ROOT / "docs" / "images"
@@ -44,7 +44,8 @@ def main() -> None:
 
     with server() as address, chromium() as browser:
         for name in names:
-            page = browser.new_page(
+            page = owners_page(
+                browser,
                 viewport={"width": 1280, "height": 800},
                 device_scale_factor=1.5,
                 color_scheme="light",

@@ -1,5 +1,6 @@
 """Tiny offline models for logic. Tests of meaning load the real ones by name."""
 
+import secrets
 import string
 from importlib.util import find_spec
 from pathlib import Path
@@ -52,10 +53,13 @@ def real_detector(real_model):
 
 @pytest.fixture(scope="session", autouse=True)
 def own_settings(tmp_path_factory):
-    """Tests never touch the user's cache, and reach no corpus host."""
+    """Tests never touch the user's cache or data, and reach no corpus host."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("BABELSCOPE_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("BABELSCOPE_MIRROR", str(tmp_path_factory.mktemp("empty-mirror")))
+        patch.setenv("BABELSCOPE_DATA", str(tmp_path_factory.mktemp("data")))
+        patch.setenv("BABELSCOPE_SAVE_REVIEWS", "0")  # or one test would open on another's review
+        patch.setenv("BABELSCOPE_TOKEN", secrets.token_hex())
         patch.setenv("BABELSCOPE_DEVICE", "cpu")
         yield
 

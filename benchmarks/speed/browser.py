@@ -8,7 +8,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, Page
 
-from ..live_app import chromium, server
+from ..live_app import chromium, owners_page, server
 from .measuring import Row, empty_cache
 from .texts import sentences
 
@@ -108,7 +108,7 @@ def _opened(browser: Browser, url: str) -> Page:
 
 
 def _new_page(browser: Browser) -> Page:
-    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    page = owners_page(browser, viewport={"width": 1280, "height": 720})
     page.set_default_timeout(_PATIENCE_MILLISECONDS)
     page.add_init_script(path=Path(__file__).with_name("stopwatch.js"))
     return page

@@ -27,12 +27,12 @@ def app(
     models: Annotated[
         str | None,
         Option(
-            help="The only models that visitors may pick, such as detector,ours=/srv/ours. "
-            "Default: BABELSCOPE_MODELS; else any on localhost, and detector,xlm-r beyond it."
+            help="The only models on offer, such as detector,ours=/srv/ours. Default: "
+            "BABELSCOPE_MODELS; else any for you, and detector,xlm-r-toxic,xlm-r for visitors."
         ),
     ] = None,
 ) -> None:
-    """Open the explorer."""
+    """Open the explorer. The link that it prints makes a browser the owner's."""
     if models is not None:
         os.environ[settings.MODELS] = ",".join(words(models))
     _check_settings()
@@ -53,6 +53,7 @@ def app(
 def _check_settings() -> None:
     """So that the operator meets a mistake before a visitor does."""
     settings.half_precision()
+    settings.saves_reviews()
     settings.disk_cache_bytes()
     settings.memory_cache_bytes()
     settings.most_loaded_models()

@@ -11,7 +11,10 @@ from urllib.parse import urlencode
 from urllib.request import urlopen
 
 import pytest
+import streamlit as st
 from playwright.sync_api import expect, sync_playwright
+
+from babelscope.pages.widgets.sharing import owner_cookie
 
 PATIENCE_SECONDS = 240  # the first test may have to download a model
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
@@ -30,10 +33,19 @@ def browser():
         )
 
 
+@pytest.fixture(autouse=True)
+def owner(monkeypatch):
+    """The owner's cookie. Scripts run by `AppTest` have it too."""
+    name, value = owner_cookie(os.environ["BABELSCOPE_TOKEN"])
+    monkeypatch.setattr(type(st.context), "cookies", {name: value})
+    return {"name": name, "value": value, "url": "http://localhost"}
+
+
 @pytest.fixture
-def page(browser):
-    """A page on which no traceback may show, and no request may leave this machine."""
+def page(browser, owner):
+    """The owner's page, on which no traceback may show and no request may leave this machine."""
     context = browser.new_context(viewport={"width": 1280, "height": 720}, reduced_motion="reduce")
+    context.add_cookies([owner])
     page, outside = context.new_page(), []
 
     def refuse(route):
@@ -53,14 +65,16 @@ def serve(tmp_path_factory):
     """Starts `babelscope app` away from the checkout, and gives its address and process."""
 
     @contextmanager
-    def started(site=None):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
+    def started(site=None, *, port=0, stdout=None, **settings):
+        with socket.create_server(("127.0.0.1", port)) as probe:
             port = probe.getsockname()[1]
         address = f"http://localhost:{port}"
         server = subprocess.Popen(
             [sys.executable, "-m", "babelscope.core.cli", "app", "--port", str(port)],
             cwd=tmp_path_factory.mktemp("elsewhere"),
+            stdout=stdout,
             env=os.environ
+            | settings
             | {"STREAMLIT_SERVER_HEADLESS": "true"}
             | ({"PYTHONPATH": str(site)} if site else {}),
         )

@@ -1,4 +1,4 @@
-"""Which models a visitor may use, and what they are told, however the server was started."""
+"""Which models a visitor may use, and what they are told."""
 
 import os
 import shutil
@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 import streamlit as st
-from streamlit import config
 from streamlit.testing.v1 import AppTest
 
 from babelscope.core import BabelscopeError
@@ -31,18 +30,8 @@ except BabelscopeError as error:
 
 
 @pytest.fixture
-def listen(monkeypatch):
-    """Stands in for the address that Streamlit was given, and for the visitor's request."""
-    before = config.get_option("server.address")
-
-    def on(address, ip_address=None, **headers):
-        config.set_option("server.address", address)
-        monkeypatch.setattr(type(st.context), "ip_address", ip_address)
-        monkeypatch.setattr(type(st.context), "headers", headers)
-
-    on("localhost")
-    yield on
-    config.set_option("server.address", before)
+def visitor(monkeypatch):
+    monkeypatch.setattr(type(st.context), "cookies", {})
 
 
 def visit(script, **link):
@@ -54,24 +43,11 @@ def visit(script, **link):
     return page
 
 
-@pytest.mark.parametrize("address", ["localhost", "127.0.0.1", "::1"])
-def test_on_localhost_a_user_may_name_any_model(listen, address):
-    listen(address, Host="[::1]:8501")
+def test_the_owner_may_name_any_model():
     assert visit(PICK, model="/my/model").selectbox("model").value == "/my/model"
 
 
-@pytest.mark.parametrize(
-    "server",
-    [
-        *({"address": each} for each in ("0.0.0.0", "::", "", None, "team.test", "unix://socket")),
-        {"address": "localhost", "X-Forwarded-For": "127.0.0.1"},
-        {"address": "localhost", "Host": "team.test"},
-        {"address": "localhost", "ip_address": "192.0.2.1"},
-    ],
-    ids=str,
-)
-def test_beyond_it_a_link_cannot_name_another_model(listen, server):
-    listen(**server)
+def test_a_visitors_link_cannot_name_another_model(visitor):
     page = visit(PICK, model="/my/model", versus="mbert")
     assert [(box.value, box.options) for box in page.selectbox] == [
         ("detector", ["detector", "xlm-r"]),
@@ -80,7 +56,7 @@ def test_beyond_it_a_link_cannot_name_another_model(listen, server):
     assert "does not offer" in page.toast[0].value
 
 
-def test_the_list_holds_on_localhost_too_and_hides_where_its_models_are(listen, tiny, monkeypatch):
+def test_the_list_holds_for_the_owner_too_and_hides_where_its_models_are(tiny, monkeypatch):
     monkeypatch.setenv("BABELSCOPE_MODELS", f"ours={tiny}, minilm")
     assert [box.value for box in visit(PICK).selectbox] == ["ours", "none"]
     assert visit(LOAD, name="ours").text[0].value == "ours"
@@ -92,7 +68,7 @@ def test_the_list_holds_on_localhost_too_and_hides_where_its_models_are(listen, 
     "spoil", [shutil.rmtree, lambda folder: Path(folder, "model.safetensors").write_text("oops")]
 )
 def test_a_broken_model_is_explained_in_the_log_and_not_to_the_visitor(
-    listen, make_model, tmp_path, monkeypatch, caplog, spoil
+    visitor, make_model, tmp_path, monkeypatch, caplog, spoil
 ):
     monkeypatch.setenv("BABELSCOPE_MODELS", f"ours={make_model(folder=tmp_path / 'secret')}")
     spoil(tmp_path / "secret")
