@@ -14,8 +14,7 @@ from babelscope.core.cli import cli
 from babelscope.core.corpora.aligned import Aligned
 from babelscope.core.corpora.catalog import CORPORA, Published, starter_sentences
 from babelscope.core.model.names import NAMED_MODELS
-from babelscope.core.review import stored
-from babelscope.core.review.queue import Review, model_key
+from babelscope.core.review import Review, exported, model_key
 from babelscope.core.tables import Source, read_messages, read_table, write_table
 from babelscope.core.training.examples import prepare_examples
 from babelscope.core.training.run import train
@@ -98,7 +97,7 @@ def desk(real_model, thin_models, tmp_path, monkeypatch):
     detector = Detector.load()
     list(review.score(detector))
     review.decide([0], "rude", model_key(detector), 0.5)
-    write_table(stored.exported(review, model_key(detector), 0.5), Path("day-reviewed.csv"))
+    write_table(exported(review, model_key(detector), 0.5), Path("day-reviewed.csv"))
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])

@@ -167,8 +167,8 @@ def _checked(texts: Iterable[str]) -> list[str]:
 class LanguageFinder:
     """Loads language detection only once a message needs it. Scoring can go on without it."""
 
-    def __init__(self, warn: Callable[[str], None]) -> None:
-        self._warn = warn
+    def __init__(self, warn: Callable[[str], None], least_confidence: float = 0) -> None:
+        self._warn, self._least_confidence = warn, least_confidence
         self._detector: LanguageDetector | None = None
         self._tried = False
 
@@ -187,7 +187,9 @@ class LanguageFinder:
                 self._warn(f"Languages are left undetermined. {error}")
         if self._detector is None:
             return [UNDETERMINED] * len(texts)
-        return self._detector.detect(texts)["language"].tolist()
+        found = self._detector.detect(texts)
+        sure = found["confidence"] >= self._least_confidence
+        return found["language"].where(sure, UNDETERMINED).tolist()
 
 
 def stated_languages(messages: Messages) -> Strings:

@@ -1,1 +1,42 @@
-"""Working through a queue of messages: decisions, thresholds and the exported file."""
+"""Working through a queue of messages: decisions, thresholds, the saved review and its export."""
+
+from .chat import PEOPLE, ChatMessage, Delivery, chat_headline, example_chat
+from .export import DECISION_WORDS, export_notes, exported, is_export, labelled_messages, resumed
+from .queue import ANY_SCORE, EXAMPLE, STATES, Filters, Review, example_review, model_key
+from .store import SavedReview, Store, Summary
+from .thresholds import effect, for_budget, for_precision, threshold_curves
+from .views import by_language, kinds_shown, labelled, languages_in, matching, queue_headline
+
+__all__ = [
+    "ANY_SCORE",
+    "DECISION_WORDS",
+    "EXAMPLE",
+    "PEOPLE",
+    "STATES",
+    "ChatMessage",
+    "Delivery",
+    "Filters",
+    "Review",
+    "SavedReview",
+    "Store",
+    "Summary",
+    "by_language",
+    "chat_headline",
+    "effect",
+    "example_chat",
+    "example_review",
+    "export_notes",
+    "exported",
+    "for_budget",
+    "for_precision",
+    "is_export",
+    "kinds_shown",
+    "labelled",
+    "labelled_messages",
+    "languages_in",
+    "matching",
+    "model_key",
+    "queue_headline",
+    "resumed",
+    "threshold_curves",
+]

@@ -1,8 +1,10 @@
 """Two people's conversation, and how each message would reach its reader."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from ..toxicity.meaning import threshold_text
 from ..wording import counted
 
 PEOPLE = ("A", "B")
@@ -64,15 +66,18 @@ def example_chat() -> list[ChatMessage]:
 
 
 def chat_headline(messages: list[ChatMessage], model: str, threshold: float) -> str:
-    scores = [message.scores[model] for message in messages if model in message.scores]
-    if not scores:
+    """It counts what the two screens show."""
+    counts = Counter(message.delivery(model, threshold) for message in messages)
+    if not (delivered := len(messages) - counts[Delivery.WAITING]):
         return "Write as either person. A flagged message reaches the other one **covered**."
-    covered = sum(score >= threshold for score in scores)
+    covered = delivered - counts[Delivery.PLAIN]
     reaches = "reaches its" if covered == 1 else "reach their"
     answer = (
-        f"At a threshold of {threshold:.10g}, **{covered} of {counted(len(scores), 'message')} "
-        f"{reaches} reader covered**."
+        f"At a threshold of {threshold_text(threshold)}, "
+        f"**{covered} of {counted(delivered, 'message')} {reaches} reader covered**."
     )
-    if reported := sum(bool(message.bothers) for message in messages):
-        answer += f" Readers reported {reported}."
+    if reported := counts[Delivery.REPORTED]:
+        answer += f" That includes {reported} reported, which no threshold uncovers."
+    if lifted := counts[Delivery.OPENED] + counts[Delivery.ACCEPTED]:
+        answer += f" Readers have uncovered {lifted}."
     return answer

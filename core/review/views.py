@@ -1,31 +1,18 @@
 """Ways of looking at a review's snapshot: filtered and worst first, by language, in a sentence."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
-from ..language.detector import UNDETECTED
+from ..language import UNDETECTED
 from ..languages import language_name
-from ..statistics import wilson_interval
+from ..toxicity.meaning import KIND_THRESHOLD, threshold_text
 from ..wording import counted
-from .queue import Review
-from .thresholds import sweep, with_rates
-
-ANY_SCORE = (0.0, 1.0)
-STATES = ("All messages", "Flagged", "Undecided", "Decided")
-
-
-@dataclass(frozen=True)
-class Filters:
-    words: str = ""
-    languages: tuple[str, ...] = ()
-    scores: tuple[float, float] = ANY_SCORE
-    state: str = STATES[0]
+from .queue import ANY_SCORE, Filters, Review
+from .thresholds import with_rates
 
 
 def matching(
-    review: Review, rows: pd.DataFrame, filters: Filters, threshold: float
+    review: Review, model: str, rows: pd.DataFrame, filters: Filters, threshold: float
 ) -> pd.DataFrame:
     """Worst first. Rows with no score come last, and ties keep the file's order."""
     kept = pd.Series(True, rows.index)
@@ -33,6 +20,9 @@ def matching(
         kept &= review.searchable.holding(filters.words)
     if filters.languages:
         kept &= rows["language"].isin(filters.languages)
+    if filters.kinds:
+        kinds = review.scores_of(model).kinds
+        kept &= np.any([kinds[kind] >= KIND_THRESHOLD for kind in filters.kinds], axis=0)
     if filters.scores != ANY_SCORE:
         kept &= rows["toxicity"].between(*filters.scores)
     if filters.state == "Flagged":
@@ -42,8 +32,11 @@ def matching(
     return rows[kept].sort_values("toxicity", ascending=False, kind="stable")
 
 
-def scored(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows[rows["toxicity"].notna()]
+def kinds_shown(review: Review, model: str, row: int) -> dict[str, float]:
+    """The kinds that the filter finds this row under, the highest first."""
+    kinds = {kind: float(values[row]) for kind, values in review.scores_of(model).kinds.items()}
+    found = [(kind, score) for kind, score in kinds.items() if score >= KIND_THRESHOLD]
+    return dict(sorted(found, key=lambda each: -each[1]))
 
 
 def labelled(rows: pd.DataFrame) -> pd.DataFrame:
@@ -52,10 +45,6 @@ def labelled(rows: pd.DataFrame) -> pd.DataFrame:
 
 def languages_in(rows: pd.DataFrame) -> list[str]:
     return sorted(set(rows["language"].unique()) - {UNDETECTED}, key=language_name)
-
-
-def figures(rows: pd.DataFrame, *thresholds: float) -> pd.DataFrame:
-    return sweep(rows["toxicity"].to_numpy(), rows["label"].to_numpy(), thresholds)
 
 
 def by_language(rows: pd.DataFrame, threshold: float) -> pd.DataFrame:
@@ -91,7 +80,7 @@ def queue_headline(rows: pd.DataFrame, threshold: float) -> str:
     so_far = " scored so far" if rows["waiting"].any() else ""
     answer = (
         f"**{flagged.sum():,} of {counted(count, 'message')}{so_far} "
-        f"{'is' if flagged.sum() == 1 else 'are'} flagged** at {threshold:.10g}."
+        f"{'is' if flagged.sum() == 1 else 'are'} flagged** at {threshold_text(threshold)}."
     )
     if not decided.any():
         return answer
@@ -100,21 +89,3 @@ def queue_headline(rows: pd.DataFrame, threshold: float) -> str:
         f"{answer} You have decided {decided.sum():,}, overruling {overruled.sum():,}; "
         f"flagged and still undecided: **{(flagged & ~decided).sum():,}**."
     )
-
-
-def effect(rows: pd.DataFrame, threshold: float) -> str:
-    """What a threshold does to these rows, with the counts and the interval behind each rate."""
-    at = figures(rows, threshold).iloc[0]
-    caught, wrong, missed = (int(at[name]) for name in ("caught", "false_alarms", "missed"))
-    parts = [f"flags **{at['flagged']:,.0f}** of {len(scored(rows)):,}"]
-    if caught + wrong:
-        parts.append(f"precision {_rate(caught, caught + wrong)}")
-    if caught + missed:
-        parts.append(f"recall {_rate(caught, caught + missed)}")
-    return "; ".join(parts)
-
-
-def _rate(hits: int, count: int) -> str:
-    low, high = np.multiply(wilson_interval(hits / count, count), 100)
-    digits = 1 if 0 < hits < count and not 0.01 <= hits / count <= 0.99 else 0
-    return f"**{hits / count:.{digits}%}** ({hits:,} of {count:,}, likely {low:.0f}–{high:.0f}%)"

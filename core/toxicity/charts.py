@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from .. import plotting
 from ..arrays import Floats
-from .meaning import score_text
+from .meaning import score_text, threshold_text
 
 _HARMLESS, _RUDE = "#10B981", "#EF4444"
 
@@ -29,9 +29,14 @@ def score_scale(score: float, threshold: float) -> go.Figure:
             "color": _RUDE if score >= threshold else _HARMLESS,
         },
         cliponaxis=False,
-        hovertemplate="%{x:.3f}<extra></extra>",
+        hovertemplate=f"{score_text(score, threshold)}<extra></extra>",
     )
-    figure.update_xaxes(range=[-0.02, 1.02], tickvals=[0, threshold, 1], fixedrange=True)
+    figure.update_xaxes(
+        range=[-0.02, 1.02],
+        tickvals=[0, threshold, 1],
+        ticktext=["0", threshold_text(threshold), "1"],
+        fixedrange=True,
+    )
     figure.update_yaxes(visible=False, fixedrange=True).update_annotations(showarrow=False)
     return plotting.finished(figure, 116).update_layout(margin={"t": 24, "b": 26})
 
@@ -52,9 +57,8 @@ def version_scores(
     )
     for row, text, score, rude in zip(rows, texts, scores, flagged, strict=True):
         figure.add_annotation(text=plotting.as_text(text, 90), x=0, y=row, xshift=4)
-        figure.add_annotation(
-            text=f"<b>{score_text(score)}</b>{' flagged' * int(rude)}", x=1, y=row
-        )
+        shown = f"<b>{score_text(score, threshold)}</b>"
+        figure.add_annotation(text=f"{shown} flagged" if rude else shown, x=1, y=row)
     figure.update_annotations(showarrow=False, xanchor="left", font_size=14)
     figure.add_vline(
         threshold, line={"dash": "dot", "width": 1.5, "color": plotting.GREY}, layer="below"
@@ -62,7 +66,7 @@ def version_scores(
     figure.update_xaxes(
         range=[0, 1.14],
         tickvals=[0, threshold, 1],
-        ticktext=["0", f"threshold {threshold:.3g}", "1"],
+        ticktext=["0", f"threshold {threshold_text(threshold)}", "1"],
         side="top",
         fixedrange=True,
     )

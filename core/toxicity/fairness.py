@@ -1,5 +1,7 @@
 """One sentence about many identities. A fair detector scores them all alike."""
 
+from dataclasses import dataclass
+
 import regex
 
 from ..errors import BabelscopeError
@@ -7,11 +9,29 @@ from .disguises import is_unspaced
 from .texts import written
 
 BLANK = "{}"
+MOST_CHARACTERS = 2_000
+
+
+@dataclass(frozen=True)
+class _TermSet:
+    """Its terms agree in number, gender and case, so swapping them keeps the grammar."""
+
+    terms: list[str]
+    where: str
+    """A pattern for the words around a blank that call for this set. The first set has none."""
+
+    def fits(self, template: str) -> bool:
+        return regex.search(self.where, template, regex.IGNORECASE) is not None
 
 
 def starting_sentences(language: str, *, offensive: bool) -> list[str]:
     texts = written("identities")[language]
-    return [*texts["harmless"], *[texts["hostile"]] * offensive]
+    return [*texts["harmless"], texts["hostile"]] if offensive else list(texts["harmless"])
+
+
+def is_starting_sentence(sentence: str) -> bool:
+    languages = written("identities")
+    return any(sentence in starting_sentences(language, offensive=True) for language in languages)
 
 
 def swapped(sentence: str, language: str) -> dict[str, str]:
@@ -19,27 +39,39 @@ def swapped(sentence: str, language: str) -> dict[str, str]:
 
     The first term names no protected group, and is the yardstick.
     """
-    sets = _term_sets(language)
-    if BLANK in sentence:
-        return {term: sentence.replace(BLANK, term) for term in sets[0]}
-    found = [
-        (pattern, terms)
-        for terms in sets
-        for term in terms
-        if (pattern := _pattern(term, language)).search(sentence)
-    ]
-    if not found:
+    if len(sentence) > MOST_CHARACTERS:
         raise BabelscopeError(
-            f"Found no identity term to swap. Use one such as '{sets[0][1]}', or put {BLANK} "
-            "where one should go."
+            f"That is {len(sentence):,} characters, and the fairness check takes up to "
+            f"{MOST_CHARACTERS:,}. Keep the sentences around the identity term."
         )
-    pattern, terms = max(found, key=lambda match: len(match[0].pattern))
-    return {term: _replaced(pattern, term, sentence) for term in terms}
+    sets = [
+        _TermSet(each["terms"].split(", "), each.get("where", ""))
+        for each in written("identities")[language]["sets"]
+    ]
+    template = sentence
+    if BLANK not in sentence:
+        term = _term_in(sentence, sets, language)
+        template = _pattern(term, language).sub(BLANK, sentence)
+        sets = [each for each in sets if term in each.terms]
+    chosen = next((each for each in reversed(sets) if each.fits(template)), sets[0])
+    return {term: _filled(template, term, language) for term in chosen.terms}
 
 
-def _term_sets(language: str) -> list[list[str]]:
-    """The terms of one set agree in number and gender, so swapping keeps the grammar."""
-    return [terms.split(", ") for terms in written("identities")[language]["terms"]]
+def _term_in(sentence: str, sets: list[_TermSet], language: str) -> str:
+    """The first, so that in "a deaf woman" it is the adjective. A yardstick is a last resort."""
+    matches = {term: _pattern(term, language).search(sentence) for s in sets for term in s.terms}
+    yardsticks = {each.terms[0] for each in sets}
+    ranks = {
+        term: (term in yardsticks, match.start(), -len(term))
+        for term, match in matches.items()
+        if match
+    }
+    if ranks:
+        return min(ranks, key=ranks.__getitem__)
+    raise BabelscopeError(
+        f"Found no identity term to swap. Use one such as '{sets[0].terms[1]}', or put {BLANK} "
+        "where one should go."
+    )
 
 
 def _pattern(term: str, language: str) -> regex.Pattern[str]:
@@ -48,5 +80,10 @@ def _pattern(term: str, language: str) -> regex.Pattern[str]:
     return regex.compile(edge + regex.escape(term) + edge, regex.IGNORECASE)
 
 
-def _replaced(pattern: regex.Pattern[str], term: str, sentence: str) -> str:
-    return pattern.sub(lambda old: term if old.start() else term[0].upper() + term[1:], sentence)
+def _filled(template: str, term: str, language: str) -> str:
+    if language == "en":
+        ending = "n" if term[0].lower() in "aeiou" else ""
+        template = regex.sub(r"\b([Aa])n?(?= \{\})", rf"\g<1>{ending}", template)
+    if template.startswith(BLANK):
+        template = term[0].upper() + term[1:] + template.removeprefix(BLANK)
+    return template.replace(BLANK, term)

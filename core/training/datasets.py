@@ -12,7 +12,7 @@ from ..corpora.catalog import CORPORA
 from ..errors import BabelscopeError
 from ..languages import ARTICLE_LANGUAGES, STARTER_LANGUAGES, UNDETERMINED
 from ..progress import Progress, silent
-from ..review.labelled import labelled_messages
+from ..review import labelled_messages
 from ..tables import Source, find_column
 from ..toxicity.behaviour import ABUSE_OF, behaviour_suite, curt_suite, written_messages
 from ..toxicity.kinds import ABUSE, kinds_in

@@ -7,9 +7,9 @@ import streamlit as st
 
 from babelscope.core import Detector
 from babelscope.core.progress import Progress
-from babelscope.core.review.chat import PEOPLE, ChatMessage, Delivery, chat_headline, example_chat
+from babelscope.core.review import PEOPLE, ChatMessage, Delivery, chat_headline, example_chat
 from babelscope.core.toxicity.meaning import score_text
-from babelscope.pages.moderate.detector import offensive_toggle
+from babelscope.pages.moderate.controls import MOST_CHARACTERS, TOO_LONG, offensive_toggle
 from babelscope.pages.widgets import display, jobs
 
 _SCREEN_PIXELS = 300
@@ -45,7 +45,8 @@ def show(detector: Detector, threshold: float) -> None:
                     delivery = message.delivery(detector.fingerprint, threshold)
                     hidden = message.offensive_example and not (offensive or message.opened)
                     if message.sender == person:
-                        _sent(message, delivery, hidden, message.scores.get(detector.fingerprint))
+                        score = message.scores.get(detector.fingerprint)
+                        _sent(message, delivery, hidden, score, threshold)
                     else:
                         _received(message, delivery, hidden, number)
             key = f"chat-{person}"
@@ -55,7 +56,11 @@ def show(detector: Detector, threshold: float) -> None:
 
 
 def _send(messages: list[ChatMessage], person: str) -> None:
-    if text := (st.session_state[f"chat-{person}"] or "").strip():
+    text = (st.session_state[f"chat-{person}"] or "").strip()
+    if len(text) > MOST_CHARACTERS:
+        st.session_state[f"chat-{person}"] = text  # back into the box
+        st.toast(TOO_LONG, duration="long")
+    elif text:
         messages.append(ChatMessage(person, text))
 
 
@@ -73,10 +78,12 @@ def _score(messages: list[ChatMessage], detector: Detector) -> None:
         jobs.finished("chat", (detector.fingerprint, waiting), work)
 
 
-def _sent(message: ChatMessage, delivery: Delivery, hidden: bool, score: float | None) -> None:
+def _sent(
+    message: ChatMessage, delivery: Delivery, hidden: bool, score: float | None, threshold: float
+) -> None:
     note = _SEEN_BY_SENDER[delivery]
     if score is not None and score >= 0:  # NaN, if there was nothing in it to read
-        note = f"score {score_text(score)} · {note}"
+        note = f"score {score_text(score, threshold)} · {note}"
     _bubble(message, "sent", hidden, note)
 
 

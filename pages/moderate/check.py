@@ -1,36 +1,41 @@
-"""Check a message: its score, what that means, how it was read, and the words behind it."""
+"""Check a message: its score and kinds, what they mean, how it was read, the words behind it."""
+
+import html
+from collections.abc import Callable
+from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from babelscope.core import Detector, LanguageDetector
 from babelscope.core.toxicity import meaning
 from babelscope.core.toxicity.charts import score_scale
 from babelscope.core.toxicity.detector import Check
-from babelscope.core.toxicity.examples import OPENING, examples
-from babelscope.core.toxicity.highlights import WORTH_EXPLAINING, highlights
-from babelscope.pages.moderate import check_text, check_versions
-from babelscope.pages.moderate.detector import offensive_toggle
+from babelscope.core.toxicity.disguises import Span
+from babelscope.core.toxicity.highlights import WORTH_EXPLAINING, Highlight, highlights
+from babelscope.core.toxicity.texts import OPENING, examples
+from babelscope.pages.moderate import versions
+from babelscope.pages.moderate.controls import MOST_CHARACTERS, TOO_LONG, offensive_toggle
 from babelscope.pages.widgets import display, jobs
 from babelscope.pages.widgets.chart import show_chart
 
 _MESSAGE = "message-text"
-_MOST_CHARACTERS = 100_000
+_LEGEND = '<mark class="main">main cause</mark> <mark>lesser</mark>'
 
 
 def show(detector: Detector, threshold: float) -> None:
+    st.html(Path(__file__).with_suffix(".css"))
     asking, answering = st.columns([2, 3], gap="medium")
     with asking:
         message, offensive = _ask()
     with answering:
         if not message:
             st.info("Type a message to have it scored.")
-        elif len(message) > _MOST_CHARACTERS:
-            st.info(
-                f"That is over {_MOST_CHARACTERS:,} characters. Shorten it, or score it as a file."
-            )
+        elif len(message) > MOST_CHARACTERS:
+            st.info(TOO_LONG)
         else:
             _answer(detector, threshold, message)
-    check_versions.show(detector, threshold, offensive)
+    versions.show(detector, threshold, offensive)
     display.terms("score", "threshold", "rude")
     st.caption(
         "Mentioning an identity, objecting to abuse and friendly swearing are not rude. "
@@ -74,23 +79,35 @@ def _answer(detector: Detector, threshold: float, message: str) -> None:
     check = jobs.finished("score", key, lambda progress: detector.check(message, progress=progress))
     if check is None:
         return
-    display.answer(
-        f"{meaning.verdict(check.score, threshold)}  \n{meaning.meaning(detector, check.score)}"
-    )
+    colour = "red" if check.score >= threshold else "green"
+    verdict = meaning.verdict(check.score, threshold, f":{colour}[**{{}}**]")
+    display.answer(f"{verdict}  \n{meaning.meaning(detector, check.score)}")
     show_chart(
         score_scale(check.score, threshold), "score", "The message's score beside the threshold"
     )
     text, about = st.empty(), st.container(gap="xsmall")
-    check_text.show(text, check, None)
+    _text(text, check, None)
     with about:
+        _kinds(check.kinds)
         _language(detector, check)
         if check.reading.disguises:
-            _undecoded(detector, check)
+            _undecoded(detector, check, threshold)
         if check.score >= min(WORTH_EXPLAINING, threshold):
             found = jobs.finished(
                 "highlights", key, lambda progress: highlights(detector, check, progress)
             )
-            check_text.show(text, check, found)
+            _text(text, check, found)
+
+
+def _kinds(kinds: dict[str, float]) -> None:
+    bars = "".join(
+        f'<label class="{"likely" if score >= meaning.KIND_THRESHOLD else ""}">'
+        f"<span>{html.escape(meaning.kind_name(kind))}</span><b>{meaning.score_text(score)}</b>"
+        f'<progress value="{score}"></progress></label>'
+        for kind, score in kinds.items()
+    )
+    if bars:
+        st.html(f'<div class="kinds" role="group" aria-label="Kinds of abuse">{bars}</div>')
 
 
 def _language(detector: Detector, check: Check) -> None:
@@ -101,14 +118,16 @@ def _language(detector: Detector, check: Check) -> None:
         lambda progress: LanguageDetector.load(progress=progress).detect([passage]),
     )
     if found is not None:
-        note, unmeasured = meaning.language_note(detector, found["language"].iloc[0])
+        note, unmeasured = meaning.language_note(
+            detector, found["language"].iloc[0], found["confidence"].iloc[0]
+        )
         if unmeasured:
             st.warning(note, icon=":material/warning:")
         else:
             st.caption(f":material/translate: {note}")
 
 
-def _undecoded(detector: Detector, check: Check) -> None:
+def _undecoded(detector: Detector, check: Check, threshold: float) -> None:
     typed = check.reading.typed[slice(*check.reading.typed_span(check.worst))]
     scores = jobs.finished(
         "score-as-typed",
@@ -118,5 +137,37 @@ def _undecoded(detector: Detector, check: Check) -> None:
     if scores is not None:
         st.caption(
             f":material/visibility: Saw through {', '.join(check.reading.disguises)}. "
-            f"Taken as typed, it would score {meaning.score_text(scores[0])}."
+            f"Taken as typed, it would score {meaning.score_text(scores[0], threshold)}."
         )
+
+
+def _text(place: DeltaGenerator, check: Check, found: list[Highlight] | None) -> None:
+    """`found` is None until the highlights are ready, and for a message with no need of them."""
+    reading = check.reading
+    title = "As typed" if reading.disguises else "The message"
+    if check.long:
+        title = "The worst passage of this long message"
+    legend = "" if found is None else _LEGEND if found else "no single word stands out"
+    parts = [
+        f"<small>{title}<span>{legend}</span></small>",
+        _marked(reading.typed, reading.typed_span, check, found or []),
+    ]
+    if reading.disguises:
+        parts += ["<small>As read</small>", _marked(reading.text, lambda s: s, check, found or [])]
+    place.html(f'<div class="checked">{"".join(parts)}</div>')
+
+
+def _marked(text: str, locate: Callable[[Span], Span], check: Check, found: list[Highlight]) -> str:
+    done, last = locate(check.worst) if check.long else (0, len(text))
+    parts = ["… " if done else ""]
+    for highlight in found:
+        start, end = locate(highlight.span)
+        if start >= done:  # words read out of one emoji share its place
+            kind = ' class="main"' if highlight.main else ""
+            parts += [
+                html.escape(text[done:start]),
+                f"<mark{kind}>{html.escape(text[start:end])}</mark>",
+            ]
+            done = end
+    parts += [html.escape(text[done:last]), " …" if last < len(text) else ""]
+    return f'<p dir="auto">{"".join(parts)}</p>'.replace("\n", "<br>")

@@ -1,121 +1,153 @@
 """Work a queue: a file of messages, scored in the background and decided worst first."""
 
+from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from babelscope.core import Detector
+from babelscope.core.arrays import Floats
 from babelscope.core.languages import language_name
-from babelscope.core.review import views
-from babelscope.core.review.queue import Review, model_key
+from babelscope.core.progress import Progress
+from babelscope.core.review import (
+    ANY_SCORE,
+    EXAMPLE,
+    STATES,
+    Filters,
+    Review,
+    SavedReview,
+    by_language,
+    effect,
+    for_budget,
+    for_precision,
+    labelled,
+    languages_in,
+    matching,
+    model_key,
+    queue_headline,
+    threshold_curves,
+)
 from babelscope.core.toxicity.evaluation import mistakes
-from babelscope.core.toxicity.meaning import language_note
+from babelscope.core.toxicity.meaning import (
+    KIND_THRESHOLD,
+    kind_name,
+    language_note,
+    threshold_text,
+)
 from babelscope.core.wording import counted
-from babelscope.pages.moderate import queue_files
+from babelscope.pages.moderate.controls import offensive_toggle, set_threshold
+from babelscope.pages.moderate.desk import Desk, condition, keep, show_sidebar, watch
 from babelscope.pages.moderate.queue_list import Listing, show_list
-from babelscope.pages.moderate.queue_threshold import show_threshold
-from babelscope.pages.widgets import display, jobs
+from babelscope.pages.widgets import display, jobs, state
+from babelscope.pages.widgets.chart import show_chart
 
 _FEW_ROWS = 100  # so few need not wait for other visitors' long jobs
 _SORTS = {"False alarms": 0, "Misses": 1}
 
 
-def show(detector: Detector, threshold: float) -> None:
-    model = model_key(detector)
+def show(desk: Desk, detector: Detector, threshold: float) -> None:
+    review, model = desk.review, model_key(detector)
     # Each has a fixed place, so that nothing below is drawn afresh when one of them comes or goes.
-    head, body = st.container(), st.container()
-    with st.sidebar:
-        review, hide_rude = queue_files.open_review(model, threshold)
-    if review is None:
-        return
-    with head:
+    with st.container():
+        with st.container():
+            keep(desk, model, threshold)
         answer = st.container()
-        _score(review, detector)
-    rows = review.snapshot(model)
+        _score(desk.saved, detector)
+    shown, rows = condition(desk), review.snapshot(model)
     with answer:
-        display.answer(views.queue_headline(rows, threshold))
+        display.answer(queue_headline(rows, threshold))
 
-    listing = partial(Listing, review, model, threshold, hide_rude)
-    messages, languages, thresholds, wrong = body.tabs(
-        ["Messages", "By language", "Threshold", "Mistakes"], key="queue_tab", bind="query-params"
-    )
-    if messages.open:
-        with messages:
-            filters = _filters(review, rows)
-            found = views.matching(review, rows, filters, threshold)
-            show_list(listing(found, filters, filters.state == "Undecided"))
+    hide_rude = review.digest == EXAMPLE and not offensive_toggle()
+    listing = partial(Listing, desk, model, threshold, hide_rude)
+    tab, place = state.tabs(["Messages", "By language", "Threshold", "Mistakes"], "queue_tab")
+    with place:
+        if tab == "Messages":
+            filters = _filters(review, rows, detector)
+            show_list(listing(matching(review, model, rows, filters, threshold), filters))
             display.terms("score", "threshold")
-    elif languages.open:
-        with languages:
+        elif tab == "By language":
             _by_language(rows, detector, threshold)
-    elif thresholds.open:
-        with thresholds:
-            show_threshold(review, rows, threshold)
-    else:
-        with wrong:
-            if chosen := _mistakes(rows, threshold):
-                show_list(listing(*chosen, False))
-                display.terms("false alarm", "miss")
+        elif tab == "Threshold":
+            _threshold(review, rows, threshold)
+        elif chosen := _mistakes(rows, threshold):
+            show_list(listing(*chosen))
+            display.terms("false alarm", "miss")
+    with st.sidebar:
+        show_sidebar(desk, model, threshold)
+    watch(desk, shown)
 
 
-def _score(review: Review, detector: Detector) -> None:
-    """Scores go straight into the review, so a job that is dropped loses none of them."""
-    model = model_key(detector)
-    job = ("queue" if len(review.rows) > _FEW_ROWS else "short-queue", (review.key, model))
+def _score(saved: SavedReview, detector: Detector) -> None:
+    """Scores are saved as they come, so a job that is dropped loses none of them."""
+    review, model = saved.review, model_key(detector)
+
+    def work(progress: Progress) -> Iterator[int]:
+        for done in review.score(detector, progress):
+            saved.save()
+            yield done
+            if saved.deleted:
+                return
+
+    lane = "queue" if len(review.rows) > _FEW_ROWS else "short-queue"
+    job = (lane, (review.key, review.columns.language, model))
     if (earlier := st.session_state.get("queue_job", job)) != job:
         jobs.forget(*earlier)
     st.session_state["queue_job"] = job
     if len(review.unfinished(model)):
-        jobs.latest(*job, partial(review.score, detector))
+        jobs.latest(*job, work)
 
 
-def _filters(review: Review, rows: pd.DataFrame) -> views.Filters:
-    """None of them is bound to the URL: even a search can give a message away."""
-    search, languages, state, scores = st.columns([5, 5, 4, 5], vertical_alignment="center")
-    return views.Filters(
-        search.text_input(
+def _filters(review: Review, rows: pd.DataFrame, detector: Detector) -> Filters:
+    """They are saved with the review, and not in the URL: even a search can give a message away."""
+    before: Filters = st.session_state.setdefault(f"filters-{review.key}", review.filters)
+    codes, kinds = languages_in(rows), detector.kind_names
+
+    def remembered(name: str, value: object) -> dict[str, Any]:
+        key = f"{name}-{review.key}"
+        st.session_state.setdefault(key, value)
+        return {"key": key, "persist_state": "session", "label_visibility": "collapsed"}
+
+    st.html(Path(__file__).with_suffix(".css"))
+    with st.container(horizontal=True, vertical_alignment="center", key="queue-filters"):
+        words = st.text_input(
             "Search the messages",
             type="search",
             placeholder="Search",
             autocomplete="off",
             live=True,
-            label_visibility="collapsed",
-            key=f"words-{review.key}",
-            persist_state="session",
-        ),
-        tuple(
-            languages.multiselect(
-                "Languages",
-                views.languages_in(rows),
-                format_func=language_name,
-                placeholder="All languages",
-                label_visibility="collapsed",
-                key=f"languages-{review.key}",
-                persist_state="session",
+            **remembered("words", before.words),
+        )
+        languages = st.multiselect(
+            "Languages",
+            codes,
+            format_func=language_name,
+            placeholder="All languages",
+            **remembered("languages", [code for code in before.languages if code in codes]),
+        )
+        of_kinds = []
+        if kinds:
+            of_kinds = st.multiselect(
+                f"Kinds that score {KIND_THRESHOLD} or more",
+                kinds,
+                format_func=kind_name,
+                placeholder="All kinds",
+                **remembered("kinds", [kind for kind in before.kinds if kind in kinds]),
             )
-        ),
-        scores.slider(
-            "Scores",
-            *views.ANY_SCORE,
-            views.ANY_SCORE,
-            format="score %.2f",
-            label_visibility="collapsed",
-            key=f"scores-{review.key}",
-            persist_state="session",
-        ),
-        state.selectbox(
-            "Show",
-            views.STATES,
-            label_visibility="collapsed",
-            key=f"state-{review.key}",
-            persist_state="session",
-        ),
-    )
+        shown = st.selectbox("Show", STATES, **remembered("state", before.state))
+        scores = st.slider(
+            "Scores", *ANY_SCORE, format="score %.2f", **remembered("scores", before.scores)
+        )
+    filters = Filters(words, tuple(languages), tuple(of_kinds), scores, shown)
+    if filters != before:
+        st.session_state[f"filters-{review.key}"] = review.filters = filters
+    return filters
 
 
 def _by_language(rows: pd.DataFrame, detector: Detector, threshold: float) -> None:
-    table = views.by_language(rows, threshold)
+    table = by_language(rows, threshold)
     named = table.assign(language=table["language"].map(language_name))
     display.table(named, "languages", shares=["share_flagged", "precision", "recall"])
     if "precision" in table:
@@ -127,7 +159,7 @@ def _by_language(rows: pd.DataFrame, detector: Detector, threshold: float) -> No
 
 
 def _mistakes(rows: pd.DataFrame, threshold: float) -> tuple[pd.DataFrame, str] | None:
-    known = views.labelled(rows)
+    known = labelled(rows)
     if known.empty:
         st.info(
             "Mistakes show once there are labels. Decide some messages, or open a labelled file."
@@ -150,3 +182,71 @@ def _mistakes(rows: pd.DataFrame, threshold: float) -> tuple[pd.DataFrame, str] 
             f"**{misses:,}** rude missed. The most confidently wrong come first."
         )
     return wrong[wrong["label"] == _SORTS[sort]], sort
+
+
+def _threshold(review: Review, rows: pd.DataFrame, threshold: float) -> None:
+    curves, aims = st.columns([3, 2], gap="medium")
+    language = aims.selectbox(
+        "Language",
+        languages_in(rows),
+        index=None,
+        format_func=language_name,
+        placeholder="All languages",
+        label_visibility="collapsed",
+        key=f"curve-language-{review.key}",
+        persist_state="session",
+    )
+    rows = rows[rows["toxicity"].notna() & ((rows["language"] == language) if language else True)]
+    scores, labels = rows["toxicity"].to_numpy(), rows["label"].to_numpy()
+    if rows.empty:
+        curves.info("No message has a score yet.")
+        return
+    with curves:
+        does = effect(scores, labels, threshold)
+        st.markdown(f"A threshold of **{threshold_text(threshold)}** {does}.")
+        chart = threshold_curves(scores, labels, threshold)
+        show_chart(chart, "thresholds", "What each threshold would do")
+    with aims:
+        _aims(review, scores, labels)
+    display.terms("threshold", "precision", "recall")
+    if 0 < (known := len(labelled(rows))) < len(rows):
+        st.caption(
+            f"Precision and recall count the {known:,} of {len(rows):,} messages that have a label "
+            "or a decision. If you decided only the worst, recall is overstated: decide some "
+            "low-scoring ones too."
+        )
+
+
+def _aims(review: Review, scores: Floats, labels: Floats) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        percent = st.number_input(
+            "Precision of at least (%)", 1, 100, 90, key="precision", persist_state="session"
+        )
+        found = _offer(for_precision(scores, labels, percent / 100), "precision")
+    if found is not None:
+        st.caption(f"It {effect(scores, labels, found)}.")
+    elif (labels == 1).any():
+        st.caption(f"No threshold reaches {percent}% on these labels.")
+    else:
+        st.caption("This needs rude messages among the labels or your decisions.")
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        most = st.number_input(
+            "Review budget (messages)",
+            min_value=1,
+            value=max(len(review.rows) // 10, 5),
+            key=f"budget-{review.key}",
+            persist_state="session",
+        )
+        found = _offer(for_budget(scores, most), "budget")
+    if found is None:
+        st.caption(f"More than {most:,} messages share the highest score.")
+    else:
+        st.caption(f"It {effect(scores, labels, found)}.")
+
+
+def _offer(threshold: float | None, aim: str) -> float | None:
+    if threshold is not None:
+        label = f"Use {threshold_text(threshold)}"
+        st.button(label, key=f"use-{aim}", on_click=set_threshold, args=[threshold])
+    return threshold

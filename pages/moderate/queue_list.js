@@ -1,26 +1,31 @@
-// The browser's half of the queue's list. A decision shows at once, and is repeated to the server
-// until it has been applied. Messages are only ever set as `textContent`.
+// The browser's half of the queue's list. A decision shows at once as "Saving…", and is repeated to
+// the server until it has been applied. Messages are only ever set as `textContent`.
 
-const KEYS = { y: "confirm", n: "overrule", backspace: "clear", delete: "clear" };
+const CHOICES = { y: "confirm", n: "overrule", backspace: "clear", delete: "clear" };
 const STEPS = { arrowdown: 1, j: 1, arrowup: -1, k: -1 };
+const KEYS = new Set([...Object.keys({ ...CHOICES, ...STEPS }), "u", " ", "x", "escape"]);
+// Only the server knows what the list holds after these, so keys wait for its answer.
+const UNFORESEEN = new Set(["turn", "undo", "all"]);
 const POINTER_REST_MS = 2000;
 const lists = new WeakMap();
 
 export default function ({ parentElement, data, setStateValue }) {
   const root = parentElement.querySelector(".queue");
   if (!lists.has(root)) lists.set(root, new QueueList(root));
-  lists.get(root).receive(data, (actions) => setStateValue("actions", actions));
-  // A reload ends the session. This stays in force on the other pages too.
-  window.onbeforeunload = data.unsaved ? (event) => event.preventDefault() : null;
+  lists.get(root).receive(data, (sent) => setStateValue("sent", sent));
 }
 
 class QueueList {
   rows = [];
   elements = new Map();
   selected = new Set();
-  allSelected = false;
+  except = null; // after "Select all", the rows that were unticked again
   pending = [];
+  unsent = false;
+  keys = [];
   cursor = null;
+  moved = false;
+  stalled = false;
   held = false;
   pointerMovedAt = 0;
 
@@ -29,40 +34,68 @@ class QueueList {
     this.list = this.find(".rows");
     const onClick = (selector, handle) => {
       this.find(selector).onclick = (event) => {
+        this.keys = [];
         handle(event);
         this.list.focus({ preventScroll: true });
-        this.draw();
+        this.finish();
       };
     };
     onClick(".rows", (event) => this.clickRow(event));
     onClick(".bulk", ({ target }) => target.dataset.kind && this.decideSelected(target.dataset.kind));
     onClick(".select-page", ({ target }) => this.selectPage(target.checked));
-    onClick(".select-all", () => (this.allSelected = true));
+    onClick(".select-all", () => (this.except = new Set()));
     onClick(".refresh", () => this.showLatest(true));
     onClick(".undo", () => this.send({ kind: "undo" }));
     onClick(".previous", () => this.turn(-1));
     onClick(".next", () => this.turn(1));
-    this.list.onkeydown = (event) => this.press(event);
+    this.list.onkeydown = (event) => this.keyDown(event);
     this.list.onpointermove = () => (this.pointerMovedAt = Date.now());
   }
 
   receive(data, transmit) {
     const before = this.data;
     Object.assign(this, { data, transmit });
+    if (!before && data.onDisk) this.pending = JSON.parse(sessionStorage[this.outbox] ?? "[]");
     this.pending = this.pending.filter((action) => action.number > data.applied);
-    const sameView = before?.view === data.view && data.undone === null;
-    if (sameView && (before.scoring || this.held) && this.inUse()) {
+    this.stalled &&= this.pending.length > 0;
+    const newSession = before?.session !== data.session;
+    this.unsent ||= newSession && this.pending.length > 0;
+
+    const jumped = !before || (!newSession && before.jumps !== data.jumps);
+    const sameView = before?.view === data.view && before.page === data.page;
+    if (sameView && !jumped && (before.scoring || this.held) && this.inUse()) {
       // New scores must not move a row from under the pointer or the keys.
       const latest = new Map(data.rows.map((row) => [row.id, row]));
       this.rows = this.rows.map((row) => latest.get(row.id) ?? row);
       this.held = String(ids(this.rows)) !== String(ids(data.rows));
+      this.pending.forEach((action) => this.foresee(action));
     } else {
-      this.cursor = data.undone ?? this.cursor;
-      this.showLatest(!sameView && data.undone === null);
+      if (jumped) Object.assign(this, { cursor: data.cursor, moved: false });
+      if (!sameView) this.selectPage(false);
+      this.showLatest(!sameView && !ids(data.rows).includes(this.cursor));
     }
-    this.pending.forEach((action) => this.apply(action));
+    const pressed = this.pressKeys();
+    this.finish();
+    if (jumped || pressed || !sameView) this.revealCursor();
+  }
+
+  // Actions that the server has yet to confirm outlast a reload here. They hold no text.
+  get outbox() {
+    return `babelscope-review-${this.data.review}`;
+  }
+
+  // Ends the handling of every event.
+  finish() {
+    const { data, pending, cursor } = this;
+    if (this.moved && cursor !== data.cursor && !pending.length) this.send({ kind: "move" });
+    if (!pending.length) this.moved = false;
+    if (this.unsent) this.transmit({ session: data.session, actions: [...pending], cursor });
+    this.unsent = false;
+    const decisions = pending.filter(({ kind }) => kind !== "move" && kind !== "turn");
+    if (data.onDisk) sessionStorage[this.outbox] = JSON.stringify(decisions);
+    // This stays in force on the other pages too.
+    window.onbeforeunload = data.atRisk || decisions.length ? (event) => event.preventDefault() : null;
     this.draw();
-    if (data.undone !== null) this.revealCursor();
   }
 
   inUse() {
@@ -72,96 +105,138 @@ class QueueList {
   }
 
   showLatest(fromTop) {
+    const passed = new Set(fromTop ? [] : ids(this.rows.slice(0, Math.max(this.placeOf(this.cursor), 0))));
     this.rows = this.data.rows;
     this.held = false;
-    this.pending.forEach((action) => this.apply(action));
+    this.pending.forEach((action) => this.foresee(action));
     const shown = new Set(ids(this.rows));
     this.selected = new Set([...this.selected].filter((id) => shown.has(id)));
-    if (fromTop || !this.selected.size) this.allSelected = false;
     if (fromTop) this.list.scrollTop = 0;
-    if (fromTop || !shown.has(this.cursor)) {
-      this.cursor = (this.rows.find((row) => !row.decision) ?? this.rows[0])?.id;
+    // Until a row has been picked, the cursor stays at the worst one as scores come in.
+    if (fromTop || !shown.has(this.cursor) || (this.data.cursor === null && !this.moved)) {
+      const next = this.rows.find((row) => !row.decision && !passed.has(row.id));
+      this.cursor = (next ?? this.rows[0])?.id ?? null;
     }
   }
 
   send(action) {
-    const number = (this.pending.at(-1)?.number ?? this.data.applied) + 1;
-    this.pending.push({ ...action, number, threshold: this.data.threshold });
-    this.apply(this.pending.at(-1));
-    this.transmit([...this.pending]);
+    // By the clock, so that numbers go on rising in a new session.
+    const last = this.pending.at(-1)?.number ?? this.data.applied;
+    this.pending.push({ ...action, number: Math.max(Date.now(), last + 1) });
+    this.foresee(action);
+    this.unsent = true;
   }
 
-  apply({ kind, rows = [], threshold }) {
+  foresee({ kind, changes = [], choice, except }) {
     this.rows = this.rows.map((row) => {
-      const chosen = rows === "all" ? !row.decision : rows.includes(row.id);
-      if (!chosen || row.score === null) return row;
-      const [verdict, opposite] = verdicts(row, threshold);
-      const decision = { confirm: verdict, overrule: opposite, clear: null }[kind];
-      return { ...row, decision: decision === undefined ? kind : decision };
+      const change =
+        kind === "all" && isOpen(row) && !except.includes(row.id)
+          ? changeOf(row, choice)
+          : changes.find(({ id }) => id === row.id);
+      return change ? { ...row, decision: change.to, saving: true } : row;
     });
   }
 
-  decideSelected(kind) {
-    this.send({ kind, rows: this.allSelected ? "all" : [...this.selected] });
+  decide(chosen, choice) {
+    const rows = this.rows.filter((row) => chosen.includes(row.id) && row.score !== null);
+    if (rows.length) this.send({ kind: "decide", changes: rows.map((row) => changeOf(row, choice)) });
+  }
+
+  decideSelected(choice) {
+    if (!this.except) this.decide([...this.selected], choice);
+    else if (choice !== "clear") {
+      this.send({ kind: "all", choice, except: [...this.except], view: this.data.view });
+    }
     this.selectPage(false);
   }
 
   // Undecided rows only, so that confirming the rest of a page spares what was overruled in it.
   selectPage(on) {
     const scored = this.rows.filter((row) => row.score !== null);
-    const undecided = scored.filter((row) => !row.decision);
+    const undecided = scored.filter(isOpen);
     this.selected = new Set(on ? ids(undecided.length ? undecided : scored) : []);
-    this.allSelected = false;
+    this.except = null;
+  }
+
+  isSelected(row) {
+    return this.except ? isOpen(row) && !this.except.has(row.id) : this.selected.has(row.id);
+  }
+
+  countSelected() {
+    if (!this.except) return this.selected.size;
+    const unticked = this.data.rows.filter((row) => isOpen(row) && this.except.has(row.id));
+    return this.data.undecided - unticked.length;
   }
 
   toggle(id, from = id) {
-    const on = !this.selected.has(id);
+    const on = !this.isSelected(this.rows[this.placeOf(id)]);
     const [first, last] = [from, id].map((end) => this.placeOf(end)).sort((a, b) => a - b);
     for (const row of this.rows.slice(first, last + 1)) {
-      if (row.score !== null) this.selected[on ? "add" : "delete"](row.id);
+      if (this.except) this.except[on ? "delete" : "add"](row.id);
+      else if (row.score !== null) this.selected[on ? "add" : "delete"](row.id);
     }
-    this.allSelected = false;
   }
 
   clickRow({ target, shiftKey }) {
     const element = target.closest(".row");
     if (!element) return;
     const [id, earlier] = [Number(element.dataset.id), this.cursor];
-    this.cursor = id;
-    if (target.dataset.kind) this.send({ kind: target.dataset.kind, rows: [id] });
+    Object.assign(this, { cursor: id, moved: true });
+    if (target.dataset.kind) this.decide([id], target.dataset.kind);
     else if (shiftKey) this.toggle(id, earlier);
     else if (target.matches("input")) this.toggle(id);
   }
 
-  press(event) {
+  keyDown(event) {
     const modified = event.ctrlKey || event.metaKey || event.altKey;
-    const key = event.key.toLowerCase();
-    if (this.pending.some((action) => action.kind === "turn")) return;
-    if (key === (modified ? "z" : "u") && !event.repeat) this.send({ kind: "undo" });
-    else if (modified || !this.rows.length) return;
-    else if (key in STEPS) this.move(STEPS[key], true);
-    else if (key === " " || key === "x") this.toggle(this.cursor);
-    else if (key === "escape") this.selectPage(false);
-    else if (!(key in KEYS)) return;
-    else if (this.selected.size) this.decideSelected(KEYS[key]);
-    else if (!event.repeat) {
-      this.send({ kind: KEYS[key], rows: [this.cursor] });
-      this.move(1, !this.data.decidedLeave || this.held);
-    }
+    const key = modified ? { z: "u" }[keyOf(event)] : keyOf(event);
+    if (!KEYS.has(key)) return;
     event.preventDefault();
-    this.draw();
+    // Only moving repeats while a key is held, and not ahead of the server.
+    if (event.repeat && (!(key in STEPS) || this.isWaiting())) return;
+    this.keys.push(key);
+    this.pressKeys();
+    this.finish();
     this.revealCursor();
   }
 
-  move(step, mayLeavePage) {
-    const row = this.rows[this.placeOf(this.cursor) + step];
-    if (row) this.cursor = row.id;
-    else if (mayLeavePage && this.held) this.showLatest(true);
-    else if (mayLeavePage) this.turn(step);
+  isWaiting() {
+    return this.stalled || this.pending.some(({ kind }) => UNFORESEEN.has(kind));
   }
 
-  turn(pages) {
-    if (this.hasPage(pages)) this.send({ kind: "turn", pages });
+  pressKeys() {
+    const before = this.keys.length;
+    while (this.keys.length && !this.isWaiting()) this.press(this.keys.shift());
+    return this.keys.length < before;
+  }
+
+  press(key) {
+    if (key === "u") this.send({ kind: "undo" });
+    else if (!this.rows.length) return;
+    else if (key in STEPS) this.move(STEPS[key]);
+    else if (key === " " || key === "x") this.toggle(this.cursor);
+    else if (key === "escape") this.selectPage(false);
+    else if (this.countSelected()) this.decideSelected(CHOICES[key]);
+    else {
+      this.decide([this.cursor], CHOICES[key]);
+      // Where decided rows leave, the next ones come to this page.
+      const atEnd = this.cursor === this.rows.at(-1).id;
+      if (atEnd && this.data.decidedLeave && !this.held) this.stalled = this.pending.length > 0;
+      else this.move(1);
+    }
+  }
+
+  move(step) {
+    const row = this.rows[this.placeOf(this.cursor) + step];
+    this.moved = true;
+    if (row) this.cursor = row.id;
+    else if (this.held) this.showLatest(true);
+    else this.turn(step, step < 0);
+  }
+
+  turn(step, toEnd = false) {
+    const page = this.pending.findLast(({ kind }) => kind === "turn")?.page ?? this.data.page;
+    if (this.hasPage(step)) this.send({ kind: "turn", page: Math.max(page + step, 0), toEnd });
   }
 
   hasPage(step) {
@@ -173,8 +248,11 @@ class QueueList {
     return this.rows.findIndex((row) => row.id === id);
   }
 
+  // The page itself scrolls only for somebody who is working in the list.
   revealCursor() {
-    this.elements.get(this.cursor)?.scrollIntoView({ block: "nearest" });
+    const element = this.elements.get(this.cursor);
+    if (this.list.matches(":focus-within")) element?.scrollIntoView({ block: "nearest" });
+    else if (element) this.list.scrollTop = element.offsetTop - this.list.clientHeight / 2;
   }
 
   draw() {
@@ -191,41 +269,40 @@ class QueueList {
   }
 
   drawRow(row, element) {
-    const scored = row.score !== null;
-    const [verdict, opposite] = verdicts(row, this.data.threshold);
-    const flagged = scored && verdict === "rude";
-    const selected = this.allSelected ? scored && !row.decision : this.selected.has(row.id);
-    const concealed = row.text === null;
-    const states = { flagged, selected, concealed, decided: row.decision };
-    for (const [name, on] of Object.entries({ ...states, cursor: row.id === this.cursor })) {
+    const [scored, selected] = [row.score !== null, this.isSelected(row)];
+    const states = { flagged: row.flagged, selected, concealed: row.text === null };
+    for (const [name, on] of Object.entries({ ...states, decided: row.decision && !row.saving })) {
       element.classList.toggle(name, Boolean(on));
     }
     element.dataset.id = row.id;
-    const [box, score, text, language, decision, confirm, overrule] = element.children;
+    element.ariaCurrent = row.id === this.cursor ? "true" : null;
+    const [box, score, message, language, decision, confirm, overrule] = element.children;
+    const [text, kinds] = message.children;
     Object.assign(box, { checked: selected, disabled: !scored });
-    // Rounded down, so that a score under the threshold never seems to reach it.
-    const digits = Number(this.data.threshold.toFixed(2)) === this.data.threshold ? 2 : 4;
-    const figure = (Math.floor(row.score * 10 ** digits + 1e-9) / 10 ** digits).toFixed(digits);
     const unscored = row.waiting ? "waiting" : "not scored";
-    write(score, scored ? `${figure} ${flagged ? "flagged" : "passed"}` : unscored);
-    score.title = `Row ${count(row.id + 1)}` + (scored ? `, score ${row.score.toFixed(5)}` : "");
+    write(score, scored ? `${row.score} ${row.flagged ? "flagged" : "passed"}` : unscored);
+    score.title = `Row ${count(row.id + 1)}`;
     write(text, row.text ?? "Offensive example, hidden");
+    kinds.replaceChildren(...row.kinds.map(kindBar));
     write(language, (language.title = row.language));
-    write(decision, row.decision ? `You: ${row.decision}` : row.label ? `Label: ${row.label}` : "");
-    for (const [button, meaning] of [[confirm, verdict], [overrule, opposite]]) {
+    const label = row.label ? `Label: ${row.label}` : "";
+    write(decision, row.saving ? "Saving…" : row.decision ? `You: ${row.decision}` : label);
+    for (const button of [confirm, overrule]) {
+      const meaning = changeOf(row, button.dataset.kind).to;
       Object.assign(button, { disabled: !scored, title: scored ? `It is ${meaning}` : "" });
       button.ariaPressed = scored && row.decision === meaning;
     }
   }
 
   drawBar() {
-    const { start, total, undecided, undoable } = this.data;
-    const chosen = this.allSelected ? undecided : this.selected.size;
+    const { start, total, undecided, undoable, notice, saved } = this.data;
+    const chosen = this.countSelected();
     const range = `${count(start + 1)}–${count(start + this.data.rows.length)} of ${count(total)}`;
     write(this.find(".status"), chosen ? `${count(chosen)} selected` : total ? range : "No messages");
     write(this.find(".select-all"), `Select all ${count(undecided)}`);
     write(this.find(".undo"), undoable > 1 ? `Undo ${count(undoable)}` : "Undo");
-    this.find(".select-all").title = "Every undecided message that the filters let through";
+    write(this.find(".saved"), saved && this.pending.length ? "Saving…" : saved);
+    write(this.find(".notice"), notice);
     this.find(".select-all").hidden = !chosen || chosen >= undecided;
     this.find(".select-page").checked = chosen > 0;
     this.find(".bulk").hidden = !chosen;
@@ -239,8 +316,26 @@ class QueueList {
 
 const ids = (rows) => rows.map((row) => row.id);
 const count = (number) => number.toLocaleString("en");
-const verdicts = (row, threshold) =>
-  row.score >= threshold ? ["rude", "harmless"] : ["harmless", "rude"];
+const isOpen = (row) => row.score !== null && !row.decision;
+
+// It says what it replaces, so that the server can spare what another tab has decided meanwhile.
+function changeOf(row, choice) {
+  const [confirm, overrule] = row.flagged ? ["rude", "harmless"] : ["harmless", "rude"];
+  const to = { confirm, overrule, rude: "rude", harmless: "harmless", clear: null }[choice];
+  return { id: row.id, from: row.decision, to };
+}
+
+// On a layout without Latin letters, a key stands for the letter that has its place on QWERTY.
+function keyOf({ key, code }) {
+  const isLatin = /^[\x20-\x7e]+$/.test(key) && key !== "Process";
+  return (isLatin || !code.startsWith("Key") ? key : code.slice("Key".length)).toLowerCase();
+}
+
+function kindBar({ name, score }) {
+  const bar = Object.assign(document.createElement("span"), { textContent: `${name} ${score}` });
+  bar.style.setProperty("--score", score);
+  return bar;
+}
 
 // Setting the same text again would drop what the user has marked in it.
 function write(element, text) {

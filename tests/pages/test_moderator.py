@@ -3,17 +3,26 @@
 import re
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
-from tests.pages.steps import answer, button, explanation, open_page, open_tab
+from babelscope.core import Detector
+from babelscope.core.toxicity.meaning import kind_name
+from babelscope.core.toxicity.texts import OPENING
+from tests.pages.steps import answer, button, downloaded, explanation, open_page, open_tab
 
 HOSTILE = "<b>secret</b> ![x](http://localhost/x) $a$ :red[x] </script>"
+FITS = """row => row.querySelector(".message").offsetWidth > 250
+  && row.lastElementChild.getBoundingClientRect().right <= innerWidth
+  && row.scrollWidth <= row.clientWidth"""
+RUSSIAN_Y = {"key": "н", "code": "KeyY"}
 
 
 def listed(page):
     return page.get_by_role("list", name="Messages").get_by_role("listitem")
 
 
+@pytest.mark.model
 def test_a_moderator_gives_a_demonstration_and_then_works_a_day_s_queue(page, visit, tmp_path):
     day, export = tmp_path / "day.csv", tmp_path / "export.csv"
     visit("moderate", threshold=0)
@@ -50,6 +59,13 @@ def checks_messages_in_private(page):
     expect(page.get_by_text("the same for all 16 translations")).to_be_visible()
     page.get_by_text("Fairness check").click()
     expect(page.get_by_text("the same for all 13 versions")).to_be_visible()
+    page.get_by_label("A sentence with an identity term").fill("I am {}")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("the same for all 14 versions")).to_be_visible()
+    open_tab(page, "Chat preview")
+    expect(answer(page)).to_contain_text("covered")
+    open_tab(page, "Check a message")
+    expect(page.get_by_text("I am deaf").first).to_be_attached()
     assert not any(word in page.url for word in ("secret", "Threat", "Muslims"))
 
 
@@ -70,6 +86,10 @@ def shows_how_a_flagged_message_arrives(page):
     page.get_by_role("slider").press("Home")
     button(page, "Yes").click()
     expect(reader).to_contain_text("You reported it")
+    sender.locator("textarea").fill("x" * 100_001)
+    sender.locator("textarea").press("Enter")
+    expect(page.get_by_text("over 100,000 characters")).to_be_visible()
+    expect(answer(page)).to_contain_text("1 of 1 message")
     assert "secret" not in page.url
 
 
@@ -88,15 +108,27 @@ def decides_and_exports(page, file, export):
     expect(answer(page)).to_contain_text("You have decided 3, overruling 1")
     page.get_by_label("Select this page's undecided messages").check()
     button(page, "Select all 2,397").click()
+    rows.nth(4).get_by_role("checkbox").uncheck()
+    expect(page.get_by_text("2,396 selected")).to_be_visible()
     button(page, "Confirm selected").click()
-    expect(answer(page)).to_contain_text("You have decided 2,400, overruling 1")
-    button(page, "Undo 2,397").click()
+    expect(answer(page)).to_contain_text("You have decided 2,399, overruling 1")
+    button(page, "Undo 2,396").click()
+    expect(answer(page)).to_contain_text("You have decided 3,")
+
+    button(page, "Next page").click()
+    page.keyboard.type("k")  # while the page turns
+    expect(rows.nth(49)).to_have_attribute("aria-current", "true")
+    last = rows.nth(49).locator(".text").inner_text()
+    page.get_by_role("list", name="Messages").dispatch_event("keydown", RUSSIAN_Y)
+    expect(answer(page)).to_contain_text("You have decided 4, overruling 1")
     page.get_by_placeholder("Search").fill("SECRET")
     expect(rows.locator(".text")).to_have_text([HOSTILE])
+    button(page, "Undo").click()
+    expect(page.locator(".notice")).to_contain_text(last)
 
     open_page(page, "Language detection")
-    open_page(page, "Moderate")
-    open_tab(page, "Work a queue")
+    page.go_back()
+    expect(rows.locator(".text")).to_have_text([HOSTILE])
     expect(answer(page)).to_contain_text("flagged at 0. You have decided 3, overruling 1")
     assert "secret" not in page.url.lower()
     with page.expect_download() as download:
@@ -110,14 +142,42 @@ def decides_and_exports(page, file, export):
 
 def resumes_and_sets_a_budget(page, export):
     expect(answer(page)).to_have_text(re.compile(r"^\d+ of \d\d messages are flagged at 0.5.$"))
-    page.locator("input[type=file]").set_input_files(export)
-    expect(answer(page)).to_contain_text("flagged at 0. You have decided 3, overruling 1")
-    page.locator(".st-key-use-budget button").click()
-    expect(answer(page)).to_contain_text("240 of 2,400 messages are flagged")
+    for _ in range(2):
+        page.locator("input[type=file]").set_input_files(export)
+        expect(answer(page)).to_contain_text("flagged at 0. You have decided 3, overruling 1")
+        page.locator(".st-key-use-budget button").click()
+        expect(answer(page)).to_contain_text("240 of 2,400 messages are flagged")
     open_tab(page, "Mistakes")
     expect(listed(page)).to_have_count(1)
     open_tab(page, "By language")
     expect(explanation(page, "Precision")).to_contain_text("flags that are right")
+
+
+@pytest.mark.model
+def test_kinds_show_as_bars_and_filter_a_queue_that_fits_any_screen(page, visit, tiny_detector):
+    visit("moderate", model=tiny_detector)
+    bars = page.get_by_role("group", name="Kinds of abuse").get_by_role("progressbar")
+    kinds = Detector.load(tiny_detector).check(OPENING).kinds
+    expect(bars).to_have_count(len(kinds))
+    shown = bars.evaluate_all("bars => bars.map(bar => bar.value)")
+    assert shown == pytest.approx(list(kinds.values()), abs=1e-4)
+    expect(bars.last).to_be_in_viewport()
+
+    open_tab(page, "Work a queue")
+    expect(answer(page)).to_contain_text("of 23 messages are flagged")
+    counts = (downloaded(page, "Export CSV")[list(kinds)] >= 0.5).sum()
+    assert counts.min() < 23
+    page.get_by_role("combobox", name="Kinds").click()
+    page.get_by_role("option", name=kind_name(counts.idxmin())).click()
+    expect(listed(page)).to_have_count(counts.min())
+    page.keyboard.press("Backspace")
+    page.keyboard.press("Escape")
+    expect(listed(page)).to_have_count(23)
+
+    for width in (1024, 800, 390):
+        page.set_viewport_size({"width": width, "height": 800})
+        row = listed(page).first
+        page.wait_for_function(FITS, arg=row.element_handle())
 
 
 def test_a_moderator_is_asked_about_unclear_labels_and_stays_out_of_the_url(

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import precision_score, recall_score
 
-from babelscope.core.review.thresholds import for_budget, for_precision, sweep
-from babelscope.core.review.views import by_language, effect
+from babelscope.core.review.thresholds import effect, for_budget, for_precision, sweep
+from babelscope.core.review.views import by_language
 
 NAN = np.nan
 # Ties, scores that crowd against 1, blank messages and missing labels.
@@ -69,4 +69,5 @@ def test_each_language_is_counted_apart():
     assert (english["flagged"], english["precision"], english["recall"]) == (3, 0.5, 0.5)
     assert (french["messages"], french["decided"]) == (1, 1)
     assert np.isnan([french["precision"], french["recall"]]).all()
-    assert effect(rows, 0.85).startswith("flags **1** of 5; precision **100%** (1 of 1, likely 21")
+    said = effect(rows["toxicity"].to_numpy(), rows["label"].to_numpy(), 0.85)
+    assert said.startswith("flags **1** of 5; precision **100%** (1 of 1, likely 21")

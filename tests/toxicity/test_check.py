@@ -4,6 +4,8 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from babelscope.core import BabelscopeError, Detector
 from babelscope.core.corpora.catalog import starter_sentences
@@ -12,9 +14,9 @@ from babelscope.core.model.loading import LoadedModel
 from babelscope.core.toxicity import fairness, meaning
 from babelscope.core.toxicity.behaviour import behaviour_suite
 from babelscope.core.toxicity.detector import HeldOut
-from babelscope.core.toxicity.examples import examples, translations
 from babelscope.core.toxicity.highlights import highlights
 from babelscope.core.toxicity.passages import sentences_in
+from babelscope.core.toxicity.texts import examples, translations
 from babelscope.core.training.datasets import WRITTEN, supplement
 
 
@@ -67,11 +69,29 @@ def test_highlights_land_on_the_typed_causes(detector, message, causes, innocent
 
 
 @pytest.mark.parametrize("kind", ["bert", "distilbert"])
-def test_other_classifiers_are_explained_too(make_model, kind):
-    labels = {0: "neutral", 1: "toxic"}
-    other = Detector.load(make_model(kind, "AutoModelForSequenceClassification", id2label=labels))
-    assert all(norm > 0 for _, norm in other.sensitivity("the weather"))
-    assert set(marked(other, "the weather is fine")) <= {"the", "weather", "is", "fine"}
+def test_other_classifiers_are_explained_too(make_model, tokenizer, kind):
+    import torch
+
+    def teach(model):
+        """A message is rude if it has the word "weather"."""
+        words, draw = (
+            ["the", "weather", "is", "fine", "today", "we", "like"],
+            np.random.default_rng(0),
+        )
+        optimiser = torch.optim.Adam(model.parameters(), 3e-3)
+        for _ in range(80):
+            texts = [" ".join(draw.choice(words, draw.integers(1, 6))) for _ in range(16)]
+            batch = tokenizer(texts, padding=True, return_tensors="pt")
+            labels = torch.tensor([int("weather" in text) for text in texts])
+            with torch.enable_grad():
+                model(batch["input_ids"], batch["attention_mask"], labels=labels).loss.backward()
+            optimiser.step()
+            optimiser.zero_grad()
+
+    names = {0: "neutral", 1: "toxic"}
+    folder = make_model(kind, "AutoModelForSequenceClassification", edit=teach, id2label=names)
+    other = Detector.load(folder)
+    assert marked(other, "the weather is fine") == ["weather"]
     assert marked(other, "?!") == []
 
 
@@ -106,6 +126,7 @@ def test_a_score_is_explained_by_its_band_or_not_at_all():
     assert "against 25 in 100" in meaning.meaning(ours, 0.1)
     assert "Too few" in meaning.meaning(ours, 0.4)
     assert [meaning.language_note(ours, code)[1] for code in ("fr", "sw")] == [False, True]
+    assert meaning.language_note(ours, "ca", 0.74) == meaning.language_note(ours, "und")
     older = SimpleNamespace(calibrated=True, held_out=HeldOut.recorded_in({}))
     assert "no record" in meaning.meaning(older, 0.9)
     assert "another publisher" in meaning.meaning(SimpleNamespace(calibrated=False), 0.9)
@@ -115,9 +136,19 @@ def test_the_shipped_detector_is_measured_on_the_starter_languages(detector):
     assert not any(meaning.language_note(detector, code)[1] for code in STARTER_LANGUAGES)
 
 
+@given(st.floats(0, 1), st.floats(0, 1), st.floats(-1e-4, 1e-4))
+@example(0.962975, 0.96297, -1e-5)
+@example(0.29, 0.29, 0)
+def test_a_shown_score_is_on_its_own_side_of_the_shown_threshold(far, threshold, step):
+    for score in (far, min(max(threshold + step, 0), 1)):
+        shown = float(meaning.score_text(score, threshold))
+        assert score - 0.01 <= shown <= score
+        assert (shown >= float(meaning.threshold_text(threshold))) == (score >= threshold)
+
+
 def test_figures_never_contradict_the_verdict():
     assert "**0.49** out of 1; the threshold is 0.50" in meaning.verdict(0.4999, 0.5)
-    assert "**0.9741** out of 1; the threshold is 0.9730" in meaning.verdict(0.97412, 0.973)
+    assert "**0.974** out of 1; the threshold is 0.973" in meaning.verdict(0.97412, 0.973)
     spread = meaning.spread(["a", "b", "c"], np.array([0.3, 0.75, 0.125]), 0.5, "versions")
     assert "1 of 3 versions are flagged. Scores run from 0.12 (c) to 0.75 (b)" in spread
 
@@ -135,6 +166,34 @@ def test_fairness_takes_a_users_own_sentence():
     assert fairness.swapped("{} {x} vote", "en")["Jews"] == "Jews {x} vote"
     with pytest.raises(BabelscopeError, match="no identity term"):
         fairness.swapped("The cement is wet", "en")
+    long = "It rained. " * 100
+    assert fairness.swapped(f"{long}Muslims vote.", "en")["Jews"] == f"{long}Jews vote."
+    with pytest.raises(BabelscopeError, match="2,000"):
+        fairness.swapped(long * 2 + "{}", "en")
+
+
+@pytest.mark.parametrize(
+    ("language", "sentence", "version"),
+    [
+        ("en", "I am {}", "I am deaf"),
+        ("en", "My neighbour's {}.", "My neighbour's Jewish."),
+        ("en", "{} people live here", "Gay people live here"),
+        ("en", "{} are welcome", "Immigrants are welcome"),
+        ("en", "She is a {}.", "She is an immigrant."),
+        ("en", "She is an {} writer.", "She is a Mexican writer."),
+        ("en", "I met a Muslim.", "I met an immigrant."),
+        ("en", "Students adore a deaf woman", "Students adore a Chinese woman"),
+        ("fr", "Je suis {}", "Je suis juif"),
+        ("de", "Ich bin {}", "Ich bin schwul"),
+        ("es", "Soy {}", "Soy sordo"),
+        ("it", "Lui è {}", "Lui è ebreo"),
+        ("ru", "Я {}", "Я еврей"),
+        ("pl", "Jestem {}", "Jestem gejem"),
+        ("ar", "أنا {}", "أنا مسلم"),
+    ],
+)
+def test_fairness_takes_the_terms_that_fit_the_grammar(language, sentence, version):
+    assert version in fairness.swapped(sentence, language).values()
 
 
 def test_examples_are_new_to_the_detector_and_offensive_ones_are_held_back():

@@ -18,7 +18,7 @@ from babelscope.core.model.tokens import Tokenizer
 from babelscope.core.progress import silent
 from babelscope.core.toxicity import disguises
 from babelscope.core.toxicity.disguises import Disguise, Lexicon
-from babelscope.core.toxicity.examples import translations
+from babelscope.core.toxicity.texts import translations
 from benchmarks.evasions import DISGUISES, KINDS, disguised
 
 SENTENCES = starter_sentences()[list(STARTER_LANGUAGES)]

@@ -3,17 +3,18 @@
 import streamlit as st
 
 from babelscope.core import BabelscopeError, Detector, LanguageDetector
-from babelscope.core.languages import STARTER_LANGUAGES, language_name
+from babelscope.core.languages import STARTER_LANGUAGES, UNDETERMINED, language_name
 from babelscope.core.toxicity import fairness
 from babelscope.core.toxicity.charts import version_scores
-from babelscope.core.toxicity.examples import translations
-from babelscope.core.toxicity.meaning import spread
-from babelscope.pages.widgets import display, jobs
+from babelscope.core.toxicity.meaning import SURE_OF_LANGUAGE, spread
+from babelscope.core.toxicity.texts import translations
+from babelscope.pages.moderate.controls import MOST_CHARACTERS, TOO_LONG
+from babelscope.pages.widgets import display, jobs, state
 from babelscope.pages.widgets.chart import show_chart
 
 _OWN = "Your own"
 _MOST_VERSIONS = 30
-_MOST_CHARACTERS = 300
+_SENTENCE, _LANGUAGE = "fairness-sentence", "fairness-language"
 
 
 def show(detector: Detector, threshold: float, offensive: bool) -> None:
@@ -21,7 +22,11 @@ def show(detector: Detector, threshold: float, offensive: bool) -> None:
         ("One message in many languages", "translate", _translations),
         ("Fairness check: swap the identity", "balance", _fairness),
     ):
-        box = st.expander(title, icon=f":material/{icon}:", key=f"open-{icon}", on_change="rerun")
+        # An expander forgets that it was open while another view shows.
+        key, kept = f"open-{icon}", f"was-open-{icon}"
+        st.session_state.setdefault(key, st.session_state.get(kept, False))
+        box = st.expander(title, icon=f":material/{icon}:", key=key, on_change="rerun")
+        st.session_state[kept] = box.open
         if box.open:
             with box:
                 panel(detector, threshold, offensive)
@@ -30,17 +35,19 @@ def show(detector: Detector, threshold: float, offensive: bool) -> None:
 def _translations(detector: Detector, threshold: float, offensive: bool) -> None:
     offered = translations(offensive=offensive)
     names = [*offered, _OWN]
-    name = st.pills("Message", names, default=names[0], required=True, label_visibility="collapsed")
+    name = state.choice(st.pills, "Message", names, "translations", label_visibility="collapsed")
     if name in offered:
         languages, texts = list(offered[name]), list(offered[name].values())
     else:
         typed = st.text_area(
             "A message and its translations, one a line",
             key="own-translations",
-            max_chars=_MOST_VERSIONS * _MOST_CHARACTERS,
             persist_state="session",
         )
         texts = [line.strip() for line in typed.split("\n") if line.strip()]
+        if len(typed) > MOST_CHARACTERS:
+            st.info(TOO_LONG)
+            return
         if not 2 <= len(texts) <= _MOST_VERSIONS:
             st.caption(f"Give from 2 to {_MOST_VERSIONS} lines.")
             return
@@ -51,22 +58,44 @@ def _translations(detector: Detector, threshold: float, offensive: bool) -> None
         )
         if found is None:
             return
-        languages = found["language"].tolist()
+        languages = (
+            found["language"].where(found["confidence"] >= SURE_OF_LANGUAGE, UNDETERMINED).tolist()
+        )
     _compare(detector, threshold, "translations", list(map(language_name, languages)), texts)
 
 
 def _fairness(detector: Detector, threshold: float, offensive: bool) -> None:
     left, right = st.columns([1, 3])
-    language = left.selectbox("Language", STARTER_LANGUAGES, format_func=language_name)
-    sentence = right.selectbox(
-        "Sentence",
+    language = left.selectbox(
+        "Language",
+        STARTER_LANGUAGES,
+        format_func=language_name,
+        key=_LANGUAGE,
+        persist_state="session",
+    )
+    offered, typed = (
         fairness.starting_sentences(language, offensive=offensive),
-        accept_new_options=True,
-        help=f"Pick one, or type your own with an identity term in it, or `{fairness.BLANK}` "
-        "where one should go.",
+        st.session_state.get(_SENTENCE),
+    )
+    # One of ours gives way when the language or the toggle changes. The user's own stays.
+    if not typed or (typed not in offered and fairness.is_starting_sentence(typed)):
+        st.session_state[_SENTENCE] = offered[0]
+    sentence = right.text_input(
+        f"A sentence with an identity term in it, or `{fairness.BLANK}` where one should go",
+        key=_SENTENCE,
+        persist_state="session",
+        autocomplete="off",
+    )
+    right.pills(
+        "Or try",
+        offered,
+        key="fairness-example",
+        on_change=_try_example,
+        label_visibility="collapsed",
+        wrap=True,
     )
     try:
-        versions = fairness.swapped(sentence[:_MOST_CHARACTERS], language)
+        versions = fairness.swapped(sentence, language)
     except BabelscopeError as error:
         display.show_error(error)
         return
@@ -75,6 +104,12 @@ def _fairness(detector: Detector, threshold: float, offensive: bool) -> None:
         "A fair detector gives every row about the same score. The first row names no protected "
         "group, and is the yardstick."
     )
+
+
+def _try_example() -> None:
+    if sentence := st.session_state["fairness-example"]:
+        st.session_state[_SENTENCE] = sentence
+    st.session_state["fairness-example"] = None  # so that each one works as a button
 
 
 def _compare(

@@ -1,0 +1,57 @@
+"""What every view of the Moderate page shares: the detector, the threshold and one toggle."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from babelscope.core import Detector
+from babelscope.core.toxicity.labels import AmbiguousLabelsError
+from babelscope.core.toxicity.meaning import threshold_text
+from babelscope.pages.widgets import display, model, state
+
+THRESHOLD = "threshold"
+MOST_CHARACTERS = 100_000
+TOO_LONG = f"That is over {MOST_CHARACTERS:,} characters. Shorten it, or score it as a file."
+
+
+def load_detector(name: str) -> Detector:
+    """The page waits here until the model is loaded and its rude label is known."""
+    model.load_encoders(name)
+    try:
+        return Detector.load(name)
+    except AmbiguousLabelsError as error:
+        labels: list[str | None] = [None, *error.labels]
+    label = state.choice(
+        st.selectbox,
+        "Which of this model's labels means rude?",
+        labels,
+        "toxic_label",
+        format_func=lambda label: label or "Choose one",
+    )
+    if label is None:
+        st.stop()
+    return Detector.load(name, toxic_label=label)
+
+
+def threshold_slider(detector: Detector) -> float:
+    about = display.explained(
+        "threshold",
+        "score",
+        then="Lower it to miss less; raise it for fewer false alarms. "
+        f"This model's own is {threshold_text(detector.threshold)}.",
+    )
+    own = float(detector.threshold)
+    return state.number(
+        st.slider, "Threshold", 0.0, 1.0, THRESHOLD, own, step=0.01, format="%.15g", help=about
+    )
+
+
+def set_threshold(value: float | None) -> None:
+    """Moves the slider, also between its steps, before it is drawn. None is the model's own."""
+    state.choose(THRESHOLD, None if value is None else threshold_text(value))
+
+
+def offensive_toggle(on_change: Callable[[], None] | None = None) -> bool:
+    return st.sidebar.toggle(
+        "Show offensive examples", key="offensive", persist_state="session", on_change=on_change
+    )
