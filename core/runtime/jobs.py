@@ -85,6 +85,8 @@ class Job(Generic[Result]):
         self.result: Result | None = None
         self.error: BabelscopeError | None = None
         self.cancelled = False
+        self.abandoned = False
+        """Cancelled because its owner was away, and not by their wish."""
         self._lane, self._owner = lane or Lane(running=1, waiting=0), owner
         self._started = time.monotonic()
         self._ended = threading.Event()
@@ -114,8 +116,8 @@ class Job(Generic[Result]):
         return self._ended.wait(seconds)
 
     def _report(self, stage: str, done: float, total: float) -> None:
-        if self._owner and self._owner.has_left():
-            self.cancel()
+        if self.running and self._owner and self._owner.has_left():
+            self.cancelled = self.abandoned = True
         if self.cancelled:
             raise _Cancelled
         self.meter.update(stage, done, total)
@@ -170,7 +172,7 @@ class JobSlot:
         for other, job in list(self._jobs.items()):
             if other != key and (job.running or job.cancelled or job.error):
                 self.forget(other)
-        if key not in self._jobs:
+        if key not in self._jobs or self._jobs[key].abandoned:
             self._jobs[key] = Job(work, lane, owner)
         self._jobs.move_to_end(key)
         if len(self._jobs) > self._KEPT:

@@ -17,7 +17,7 @@ from babelscope.core.toxicity.detector import HeldOut
 from babelscope.core.toxicity.highlights import highlights
 from babelscope.core.toxicity.passages import sentences_in
 from babelscope.core.toxicity.texts import examples, translations
-from babelscope.core.training.datasets import WRITTEN, supplement
+from babelscope.core.training.datasets import written
 
 
 @pytest.fixture(scope="module")
@@ -201,6 +201,6 @@ def test_examples_are_new_to_the_detector_and_offensive_ones_are_held_back():
     assert all(tuple(versions) == STARTER_LANGUAGES for versions in every.values())
     shown = {text for versions in every.values() for text in versions.values()}
     shown |= set(examples(offensive=True).values())
-    for rows in (behaviour_suite(), *map(supplement, WRITTEN)):
+    for rows in (behaviour_suite(), written()):
         assert shown.isdisjoint(rows["text"])
     assert "Threat" in examples(offensive=True).keys() - examples(offensive=False).keys()
