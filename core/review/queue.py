@@ -33,7 +33,7 @@ EXAMPLE = "example"
 class Filters:
     words: str = ""
     languages: tuple[str, ...] = ()
-    kinds: tuple[str, ...] = ()
+    kind: str | None = None
     scores: tuple[float, float] = ANY_SCORE
     state: str = STATES[0]
 

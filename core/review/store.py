@@ -157,7 +157,9 @@ class SavedReview:
 
     def _take_in(self, theirs: Floats, written: _Written) -> None:
         rows = np.flatnonzero(differ(theirs, written.decisions))
-        self.review.decisions.set(rows, theirs[rows], by="another", seen=written.decisions[rows])
+        # Where both have changed a row, ours stands, unless it is only an undo.
+        seen = np.where(np.isnan(self.review.decisions.values), np.nan, written.decisions)
+        self.review.decisions.set(rows, theirs[rows], by="another", seen=seen[rows])
         written.decisions = theirs
 
     def _has_changed(self, written: _Written) -> bool:

@@ -1,6 +1,5 @@
 """Ways of looking at a review's snapshot: filtered and worst first, by language, in a sentence."""
 
-import numpy as np
 import pandas as pd
 
 from ..language import UNDETECTED
@@ -20,9 +19,8 @@ def matching(
         kept &= review.searchable.holding(filters.words)
     if filters.languages:
         kept &= rows["language"].isin(filters.languages)
-    if filters.kinds:
-        kinds = review.scores_of(model).kinds
-        kept &= np.any([kinds[kind] >= KIND_THRESHOLD for kind in filters.kinds], axis=0)
+    if filters.kind:
+        kept &= review.scores_of(model).kinds[filters.kind] >= KIND_THRESHOLD
     if filters.scores != ANY_SCORE:
         kept &= rows["toxicity"].between(*filters.scores)
     if filters.state == "Flagged":

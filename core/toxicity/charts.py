@@ -13,12 +13,13 @@ _HARMLESS, _RUDE = "#10B981", "#EF4444"
 
 def score_scale(score: float, threshold: float) -> go.Figure:
     figure = go.Figure()
-    for name, start, end, colour in (
-        ("Not flagged", 0, threshold, _HARMLESS),
-        ("Flagged", threshold, 1, _RUDE),
+    for name, start, end, colour, x, side in (
+        ("Not flagged", 0, threshold, _HARMLESS, 0, "left"),
+        ("Flagged", threshold, 1, _RUDE, 1, "right"),
     ):
         figure.add_vrect(start, end, fillcolor=colour, opacity=0.16, line_width=0, layer="below")
-        figure.add_annotation(text=name, x=(start + end) / 2, y=1, yref="paper", yanchor="bottom")
+        if start < end:
+            figure.add_annotation(text=name, x=x, xanchor=side, y=1, yref="paper", yanchor="bottom")
     figure.add_scatter(
         x=[score],
         y=[0],

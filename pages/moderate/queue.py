@@ -32,7 +32,6 @@ from babelscope.core.review import (
 )
 from babelscope.core.toxicity.evaluation import mistakes
 from babelscope.core.toxicity.meaning import (
-    KIND_THRESHOLD,
     kind_name,
     language_note,
     threshold_text,
@@ -127,20 +126,21 @@ def _filters(review: Review, rows: pd.DataFrame, detector: Detector) -> Filters:
             placeholder="All languages",
             **remembered("languages", [code for code in before.languages if code in codes]),
         )
-        of_kinds = []
+        kind = None
         if kinds:
-            of_kinds = st.multiselect(
-                f"Kinds that score {KIND_THRESHOLD} or more",
+            kind = st.selectbox(
+                "Kind",
                 kinds,
+                index=None,
                 format_func=kind_name,
                 placeholder="All kinds",
-                **remembered("kinds", [kind for kind in before.kinds if kind in kinds]),
+                **remembered("kind", before.kind if before.kind in kinds else None),
             )
         shown = st.selectbox("Show", STATES, **remembered("state", before.state))
         scores = st.slider(
             "Scores", *ANY_SCORE, format="score %.2f", **remembered("scores", before.scores)
         )
-    filters = Filters(words, tuple(languages), tuple(of_kinds), scores, shown)
+    filters = Filters(words, tuple(languages), kind, scores, shown)
     if filters != before:
         st.session_state[f"filters-{review.key}"] = review.filters = filters
     return filters

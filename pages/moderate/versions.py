@@ -35,7 +35,7 @@ def show(detector: Detector, threshold: float, offensive: bool) -> None:
 def _translations(detector: Detector, threshold: float, offensive: bool) -> None:
     offered = translations(offensive=offensive)
     names = [*offered, _OWN]
-    name = state.choice(st.pills, "Message", names, "translations", label_visibility="collapsed")
+    name = state.choice(st.pills, "Message", names, "translated", label_visibility="collapsed")
     if name in offered:
         languages, texts = list(offered[name]), list(offered[name].values())
     else:

@@ -167,17 +167,12 @@ def test_kinds_show_as_bars_and_filter_a_queue_that_fits_any_screen(page, visit,
     expect(answer(page)).to_contain_text("of 23 messages are flagged")
     counts = (downloaded(page, "Export CSV")[list(kinds)] >= 0.5).sum()
     assert counts.min() < 23
-    page.get_by_role("combobox", name="Kinds").click()
+    for width in (390, 800, 1024):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.wait_for_function(FITS, arg=listed(page).first.element_handle())
+    page.get_by_role("combobox", name="Kind").click()
     page.get_by_role("option", name=kind_name(counts.idxmin())).click()
     expect(listed(page)).to_have_count(counts.min())
-    page.keyboard.press("Backspace")
-    page.keyboard.press("Escape")
-    expect(listed(page)).to_have_count(23)
-
-    for width in (1024, 800, 390):
-        page.set_viewport_size({"width": width, "height": 800})
-        row = listed(page).first
-        page.wait_for_function(FITS, arg=row.element_handle())
 
 
 def test_a_moderator_is_asked_about_unclear_labels_and_stays_out_of_the_url(

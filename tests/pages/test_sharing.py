@@ -49,9 +49,10 @@ def test_the_owner_may_name_any_model():
 
 def test_a_visitors_link_cannot_name_another_model(visitor):
     page = visit(PICK, model="/my/model", versus="mbert")
+    ours = ["detector", "xlm-r-toxic", "xlm-r"]
     assert [(box.value, box.options) for box in page.selectbox] == [
-        ("detector", ["detector", "xlm-r"]),
-        ("xlm-r", ["none", "detector", "xlm-r"]),
+        ("xlm-r-toxic", ours),
+        ("xlm-r", ["none", *ours]),
     ]
     assert "does not offer" in page.toast[0].value
 

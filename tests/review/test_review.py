@@ -83,7 +83,7 @@ def test_a_tab_neither_overwrites_nor_undoes_what_it_has_not_seen(review):
         (Filters(words=" NÁ "), [3]),
         (Filters(words="(a+"), [4]),
         (Filters(languages=("en", "fr"), scores=(0.1, 1)), [4, 0]),
-        (Filters(kinds=("insult",)), [0, 3]),
+        (Filters(kind="insult"), [0, 3]),
         (Filters(state="Flagged"), [1, 4]),
         (Filters(state="Undecided"), [4, 0, 3, 2]),
         (Filters(state="Decided"), [1]),

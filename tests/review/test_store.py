@@ -25,7 +25,7 @@ def after_a_restart(saved):
 def test_a_review_is_read_back_whole(review, folder):
     saved = Store(folder).add(review)
     review.decide([1, 3], "confirm", MODEL, 0.5)
-    review.filters = Filters("b", ("de",), ("insult",), (0.1, 0.9), "Flagged")
+    review.filters = Filters("b", ("de",), "insult", (0.1, 0.9), "Flagged")
     review.cursor, review.scores[MODEL].threshold = 3, 0.96297
     review.read_as(replace(review.columns, label=None))
     saved.save()
