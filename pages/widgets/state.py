@@ -9,6 +9,7 @@ history at each change of page, so that Back leads to a page without its setting
 """
 
 import json
+import uuid
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -24,8 +25,13 @@ Number = TypeVar("Number", int, float)
 Words = list[str]
 Widget = Callable[..., Any]
 
-# `st.query_params` would add an entry to the history for every change.
+# `st.query_params` would add an entry to the history for every change. After a long break in the
+# connection, Streamlit starts a session from the link that the tab arrived by, so that one is told
+# of the present address in the way that Back would.
 _REWRITE_ADDRESS = """<script>/* run %d */ {
+  const earlier = window.babelscopeSession;
+  window.babelscopeSession = "%s";
+  if (earlier && earlier !== babelscopeSession) dispatchEvent(new PopStateEvent("popstate"));
   const address = new URL(location);
   for (const [name, words] of Object.entries(%s)) {
     address.searchParams.delete(name);
@@ -60,6 +66,7 @@ class _Memory:
     address: dict[str, Words] = field(default_factory=dict)
     script: DeltaGenerator | None = None
     runs: int = 0
+    session: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def words(self, key: str, shared: str | None = None) -> Words:
         if key in self.asked:
@@ -75,7 +82,8 @@ class _Memory:
     def rewrite_address(self) -> None:
         if self.script is not None:
             settings = json.dumps(self.address).replace("<", "\\u003c")
-            self.script.html(_REWRITE_ADDRESS % (self.runs, settings), unsafe_allow_javascript=True)
+            script = _REWRITE_ADDRESS % (self.runs, self.session, settings)
+            self.script.html(script, unsafe_allow_javascript=True)
 
 
 def open_page(page: str) -> None:

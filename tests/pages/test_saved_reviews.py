@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tests.pages.steps import answer, button, downloaded
+from tests.pages.steps import answer, button, downloaded, open_tab
 
 pytestmark = pytest.mark.model  # the example queue's languages are detected
 
@@ -87,18 +87,16 @@ def test_the_owners_review_comes_back_at_the_same_row(server, new_browser, tmp_p
     page = new_browser()
     page.goto(server.link)
     assert "token" not in page.url
-    page.goto(f"{QUEUE}&threshold=0.25")
+    page.goto("moderate?threshold=0.24")
+    open_tab(page, "Work a queue")
+    expect(answer(page)).to_contain_text("of 23 messages are flagged at 0.24")
+    page.get_by_role("slider", name="Threshold").press("ArrowRight")
+    expect(answer(page)).to_contain_text("flagged at 0.25")
     upload(page, tmp_path / "monday.csv", 120)
     rows(page).nth(47).locator(".text").click()
     page.keyboard.type("ynyny")  # over the end of the page
     saved(page, 5)
     expect(rows(page).nth(2)).to_have_attribute("aria-current", "true")
-    row = current(page).inner_text()
-
-    page.reload()
-    saved(page, 5)
-    expect(current(page)).to_have_text(row)
-    expect(current(page)).to_be_in_viewport()
 
     page.route("**/_stcore/health", lambda route: route.abort())
     page.evaluate("socket.close()")
@@ -109,9 +107,14 @@ def test_the_owners_review_comes_back_at_the_same_row(server, new_browser, tmp_p
     saved(page, 6)
     expect(rows(page).nth(3)).to_have_attribute("aria-current", "true")
     row, before = current(page).inner_text(), downloaded(page, "Export CSV")
+    expect(answer(page)).to_contain_text("flagged at 0.25")
+
+    page.reload()
+    saved(page, 6)
+    expect(current(page)).to_have_text(row)
+    expect(current(page)).to_be_in_viewport()
 
     server.restart()
-    page.evaluate("socket.close()")
     other = new_browser()
     other.goto(server.link)
     other.goto(QUEUE)
