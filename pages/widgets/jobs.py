@@ -41,7 +41,10 @@ def latest(name: str, key: Hashable, work: Work[Result]) -> Result | None:
         job.wait(_PATIENCE_SECONDS)
     running, result = job.running, job.result
     if running:
-        _watch(name, job, result)
+        # When a fragment reruns, Streamlit drops what it has not yet sent of it. Without a place of
+        # its own, that leaves a gap before the next element, and the browser goes blank.
+        with st.container():
+            _watch(name, job, result)
     elif job.error or job.cancelled:
         with st.container(horizontal=True, vertical_alignment="center"):
             if job.error:

@@ -172,7 +172,7 @@ def test_kinds_show_as_bars_and_filter_a_queue_that_fits_any_screen(page, visit,
         page.wait_for_function(FITS, arg=listed(page).first.element_handle())
     page.get_by_role("combobox", name="Kind").click()
     page.get_by_role("option", name=kind_name(counts.idxmin())).click()
-    expect(listed(page)).to_have_count(counts.min())
+    expect(listed(page)).to_have_count(int(counts.min()))
 
 
 def test_a_moderator_is_asked_about_unclear_labels_and_stays_out_of_the_url(
