@@ -55,13 +55,13 @@ class QueueList {
   receive(data, transmit) {
     const before = this.data;
     Object.assign(this, { data, transmit });
-    if (!before && data.onDisk) this.pending = JSON.parse(sessionStorage[this.outbox] ?? "[]");
+    if (!before && data.onDisk) Object.assign(this, JSON.parse(sessionStorage[this.outbox] ?? "{}"));
     this.pending = this.pending.filter((action) => action.number > data.applied);
     this.stalled &&= this.pending.length > 0;
     const newSession = before?.session !== data.session;
-    this.unsent ||= newSession && this.pending.length > 0;
+    if (newSession && this.pending.length) Object.assign(this, { unsent: true, moved: true });
 
-    const jumped = !before || (!newSession && before.jumps !== data.jumps);
+    const jumped = before ? !newSession && before.jumps !== data.jumps : !this.pending.length;
     const sameView = before?.view === data.view && before.page === data.page;
     if (sameView && !jumped && (before.scoring || this.held) && this.inUse()) {
       // New scores must not move a row from under the pointer or the keys.
@@ -92,9 +92,10 @@ class QueueList {
     if (this.unsent) this.transmit({ session: data.session, actions: [...pending], cursor });
     this.unsent = false;
     const decisions = pending.filter(({ kind }) => kind !== "move" && kind !== "turn");
-    if (data.onDisk) sessionStorage[this.outbox] = JSON.stringify(decisions);
+    if (data.onDisk) sessionStorage[this.outbox] = JSON.stringify({ pending: decisions, cursor });
     // This stays in force on the other pages too.
-    window.onbeforeunload = data.atRisk || decisions.length ? (event) => event.preventDefault() : null;
+    const unsafe = data.atRisk || decisions.length;
+    window.onbeforeunload = unsafe ? (event) => event.preventDefault() : null;
     this.draw();
   }
 
@@ -105,7 +106,8 @@ class QueueList {
   }
 
   showLatest(fromTop) {
-    const passed = new Set(fromTop ? [] : ids(this.rows.slice(0, Math.max(this.placeOf(this.cursor), 0))));
+    const place = fromTop ? 0 : Math.max(this.placeOf(this.cursor), 0);
+    const passed = new Set(ids(this.rows.slice(0, place)));
     this.rows = this.data.rows;
     this.held = false;
     this.pending.forEach((action) => this.foresee(action));
