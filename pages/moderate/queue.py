@@ -165,7 +165,7 @@ def _mistakes(rows: pd.DataFrame, threshold: float) -> tuple[pd.DataFrame, str] 
             "Mistakes show once there are labels. Decide some messages, or open a labelled file."
         )
         return None
-    wrong = mistakes(known, threshold)
+    wrong = mistakes(known, threshold, others=pd.DataFrame())
     with st.container(horizontal=True, vertical_alignment="center"):
         sort = st.segmented_control(
             "Sort of mistake",

@@ -22,7 +22,6 @@ def listed(page):
     return page.get_by_role("list", name="Messages").get_by_role("listitem")
 
 
-@pytest.mark.model
 def test_a_moderator_gives_a_demonstration_and_then_works_a_day_s_queue(page, visit, tmp_path):
     day, export = tmp_path / "day.csv", tmp_path / "export.csv"
     visit("moderate", threshold=0)
@@ -153,7 +152,6 @@ def resumes_and_sets_a_budget(page, export):
     expect(explanation(page, "Precision")).to_contain_text("flags that are right")
 
 
-@pytest.mark.model
 def test_kinds_show_as_bars_and_filter_a_queue_that_fits_any_screen(page, visit, tiny_detector):
     visit("moderate", model=tiny_detector)
     bars = page.get_by_role("group", name="Kinds of abuse").get_by_role("progressbar")

@@ -13,8 +13,6 @@ from playwright.sync_api import expect
 
 from tests.pages.steps import answer, button, downloaded, open_tab
 
-pytestmark = pytest.mark.model  # the example queue's languages are detected
-
 QUEUE = "moderate?desk=Work+a+queue"
 KEEP_SOCKET = """window.WebSocket = class extends WebSocket {
   constructor(...given) { super(...given); window.socket = this; }
@@ -41,7 +39,7 @@ def server(serve, tiny_detector, tmp_path_factory):
                 STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="0",
             )
             server.address, _ = running.enter_context(started)
-            server.link = re.search(r"http\S+token=\S+", (folder / "log").read_text())[0]
+            server.token = re.search(r"token=\S+", (folder / "log").read_text())[0]
 
         server.restart = restart
         restart()
@@ -85,9 +83,8 @@ def upload(page, file, count):
 
 def test_the_owners_review_comes_back_at_the_same_row(server, new_browser, tmp_path):
     page = new_browser()
-    page.goto(server.link)
+    page.goto(f"moderate?threshold=0.24&{server.token}")
     assert "token" not in page.url
-    page.goto("moderate?threshold=0.24")
     open_tab(page, "Work a queue")
     expect(answer(page)).to_contain_text("of 23 messages are flagged at 0.24")
     page.get_by_role("slider", name="Threshold").press("ArrowRight")
@@ -116,8 +113,7 @@ def test_the_owners_review_comes_back_at_the_same_row(server, new_browser, tmp_p
 
     server.restart()
     other = new_browser()
-    other.goto(server.link)
-    other.goto(QUEUE)
+    other.goto(f"{QUEUE}&{server.token}")
     saved(other, 6)
     expect(answer(other)).to_contain_text("flagged at 0.25")
     expect(current(other)).to_have_text(row)
@@ -170,7 +166,6 @@ def test_two_visitors_on_one_machine_see_nothing_of_each_other(server, new_brows
         assert downloaded(first, "Export it now")["decision"].count() == 2
     saved(first, 2)
 
-    first.goto(server.link)
-    first.goto(QUEUE)
+    first.goto(f"{QUEUE}&{server.token}")
     expect(first.get_by_text("any of your browsers")).to_be_visible()
     saved(first, 2)
