@@ -83,12 +83,10 @@ class Desk:
 
     def read_as(self, role: str, widget: str) -> None:
         """Decisions are about messages, so each column of messages has a review of its own."""
-        before, columns = (
-            self.review,
-            replace(self.review.columns, **{role: st.session_state[widget]}),
-        )
+        before = self.review
+        columns = replace(before.columns, **{role: st.session_state[widget]})
         try:
-            if role == "text":
+            if columns.text != before.columns.text:
                 earlier = self.earlier(before.digest, columns.text)
                 self.switch_to(earlier or self.store.add(before.read_as(columns)))
                 if not before.decisions.count:
@@ -218,7 +216,14 @@ def keep(desk: Desk, model: str, threshold: float) -> None:
 
 def condition(desk: Desk) -> object:
     """All that can change outside a full run: in another tab, a job, a download or the list."""
-    return desk.review.decisions.revision, desk.saved.problem, desk.saved.deleted, desk.applied
+    saved = desk.saved
+    return (
+        saved.review.key,
+        saved.review.decisions.revision,
+        saved.problem,
+        saved.deleted,
+        desk.applied,
+    )
 
 
 @st.fragment(run_every=_WATCH_SECONDS)
