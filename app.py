@@ -6,7 +6,7 @@ import streamlit as st
 
 from babelscope.core.errors import BabelscopeError, unexpected
 from babelscope.pages.map.chart import PLOTLY_ROUTE
-from babelscope.pages.widgets import sharing, state
+from babelscope.pages.widgets import downloads, sharing, state
 from babelscope.pages.widgets.display import show_error
 
 FOLDER = Path(__file__).resolve().parent / "pages"
@@ -40,4 +40,9 @@ def main() -> None:
 
 
 # Without st.App, a deep link to a fresh server would take pages/ for Streamlit's own layout.
-app = st.App(main, lifespan=sharing.announce, routes=[PLOTLY_ROUTE], middleware=[sharing.COOKIES])
+app = st.App(
+    main,
+    lifespan=sharing.announce,
+    routes=[downloads.ROUTE, PLOTLY_ROUTE],
+    middleware=[sharing.COOKIES],
+)

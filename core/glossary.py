@@ -9,6 +9,7 @@ TERMS = {
     "mean": "the average of a text's tokens",
     "bos": "the marker in front of a text, which is what the detector reads",
     "pooled": "one more step above the last layer, which only some models have",
+    "native": "a sentence-transformers model's own output, on which its published figures rest",
     "fine-tuning": "training a finished model a little further, for one job",
     "XLM-R": "a model that learnt 100 languages by filling gaps in web text",
     "detector": "XLM-R, first trained on translations and then to recognise rude messages",
@@ -17,7 +18,7 @@ TERMS = {
     "cosine": "how alike two vectors are, up to 1 for the same direction",
     "centred": "with what all sentences share subtracted, so that differences show",
     "standing": "the share of unrelated pairs that a pair beats",
-    "unrelated pairs": "sentences on different topics, the yardstick for a cosine",
+    "unrelated pairs": "sentences on different topics, in like languages and of like lengths",
     # Retrieval
     "corpus": "a collection of sentences, most often with their translations",
     "query": "the sentence whose translation is looked for",

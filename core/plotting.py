@@ -30,6 +30,7 @@ SYMBOLS = (
 )
 DASHES = ("solid", "dash", "dot", "dashdot")
 LEGEND_BELOW = {"orientation": "h", "yref": "container", "y": 0}
+LEGEND_ABOVE = {"orientation": "h", "yref": "container", "y": 1, "yanchor": "top"}
 GREY = "#8A8F9C"
 SCALE = ((0, "#EEF2FF"), (0.5, "#93A4F8"), (1, "#312E9E"))
 
@@ -90,11 +91,14 @@ def band(
 
 def layer_axis(ticks: Iterable[str]) -> dict[str, Any]:
     order = list(dict.fromkeys(ticks))
+    # A word is wider than the room between ticks, so each goes a line below the one before it.
+    drops = accumulate(not tick.isdecimal() for tick in order)
     return {
         "title": {"text": "Layer", "standoff": 6},
         "type": "category",
         "categoryarray": order,
         "tickvals": order,
+        "ticktext": [" <br>" * drop + tick for drop, tick in zip(drops, order, strict=True)],
         "tickangle": 0,
     }
 

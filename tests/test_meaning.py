@@ -8,7 +8,7 @@ import torch
 import transformers
 
 from babelscope.core import Detector, Encoder
-from babelscope.core.compare import compare, reference_for
+from babelscope.core.compare import compare, with_baselines
 from babelscope.core.corpora.catalog import CORPORA
 from babelscope.core.maps.drawing import draw_map
 from babelscope.core.maps.sampling import MapPlan
@@ -58,7 +58,8 @@ def test_keyboard_noise_scores_high_but_stands_among_unrelated_pairs():
         "Le musée est fermé le lundi.",
         "sdkfj qwpeo zxmcn",
     ]
-    table = compare(encoder, texts).against(reference_for(encoder)).table()
+    *_, [comparison] = with_baselines([encoder], [compare(encoder, texts)])
+    table = comparison.table()
     translation, noise, _ = table.query("pooling == 'mean' and layer == 8").to_dict("records")
     assert table.query("pooling == 'mean' and layer == 12")["cosine"].min() > 0.95
     assert translation["centred_standing"] > 0.98

@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from ..errors import BabelscopeError
 from ..model.names import EXPLORING_MODEL
+from ..model.views import native_notes
 from . import options
 from .console import say, showing_progress
 
@@ -45,14 +46,15 @@ def compare(
     with showing_progress() as progress:
         encoder = Encoder.load(model, device=device, progress=progress)
         views = encoder.views(options.words(pooling), options.layer_numbers(layers))
-        comparison = experiment.compare(encoder, texts, max_tokens, progress)
-        if baseline:
-            comparison = comparison.against(experiment.reference_for(encoder, max_tokens, progress))
         codes = LanguageFinder(say).complete(
             np.array(texts, object), np.array(stated, object), progress
         )
-    say(*comparison.notes)
-    table = comparison.labelled(codes.tolist()).table()
+        comparison = experiment.compare(encoder, texts, max_tokens, progress)
+        comparison = comparison.labelled(codes.tolist())
+        if baseline:
+            *_, [comparison] = experiment.with_baselines([encoder], [comparison], progress)
+    say(*comparison.notes, *native_notes(views))
+    table = comparison.table()
     write_table(table[table.set_index(["pooling", "layer"]).index.isin(views)], output)
 
 

@@ -1,14 +1,6 @@
 """Typed sentences against each other, layer by layer."""
 
-from .compute import (
-    Comparison,
-    align,
-    check_sentences,
-    compare,
-    reference_for,
-    references_for,
-    table_of,
-)
+from .compute import Comparison, align, check_sentences, compare, table_of, with_baselines
 from .text import EXAMPLES, compare_headline, cosine_text
 
 __all__ = [
@@ -19,7 +11,6 @@ __all__ = [
     "compare",
     "compare_headline",
     "cosine_text",
-    "reference_for",
-    "references_for",
     "table_of",
+    "with_baselines",
 ]

@@ -1,17 +1,20 @@
 """Charts of typed sentences."""
 
+import math
 from collections.abc import Sequence
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from .. import plotting
+from ..geometry import TIE
 from ..languages import UNDETERMINED, language_name
 from ..model.names import model_titles
-from ..model.views import View, along
-from .compute import Alignment, Comparison
+from ..model.views import View, with_native
+from .compute import Alignment, Comparison, Cosines
 from .text import cosine_text
 
 _MOST_LABELLED_CELLS = 8
@@ -19,57 +22,68 @@ _ROW_OF_DIGITS = 540  # type size times digits that fit across one matrix
 
 
 def cosine_by_layer(
-    comparisons: Sequence[Comparison], pooling: str, anchor: int, chosen: View | None = None
+    comparisons: Sequence[Comparison],
+    pooling: str,
+    anchor: int,
+    chosen: View | None = None,
+    *,
+    stacked: bool = False,
 ) -> go.Figure:
-    """Raw beside centred. The band is the first model's; a second model is dashed."""
-    titles = (f"Raw cosine with sentence {anchor + 1}", "Centred: without what all sentences share")
+    """Raw beside centred, or above it. The band is the first model's; a second model is dashed."""
     models = model_titles(comparison.model for comparison in comparisons)
-    figure = make_subplots(cols=2, subplot_titles=titles, horizontal_spacing=0.08)
-    for column, centred in enumerate((False, True), 1):
-        for number, comparison in enumerate(comparisons):
-            if comparison.reference or not centred:
-                model = number, models[comparison.model]
-                traces = _layer_traces(comparison, pooling, anchor, centred, *model)
-                figure.add_traces(traces, rows=1, cols=column)
-    if not comparisons[0].reference:
-        figure.add_annotation(
-            text="Measuring unrelated sentences…", x=0.77, y=0.5, xref="paper", yref="paper"
-        ).update_annotations(showarrow=False, xanchor="center")
-    for number, comparison in enumerate(comparisons if len(comparisons) > 1 else ()):
+    views = with_native([view for each in comparisons for view in each.views], pooling)
+    ticks = list(dict.fromkeys(view.tick for view in views))
+    figure, cells = _two_panels(stacked, horizontal_spacing=0.1, vertical_spacing=0.17)
+    for number, comparison in enumerate(comparisons):
+        model = number, models[comparison.model]
+        for (row, col), cosines in zip(cells, (comparison.raw, comparison.centred), strict=True):
+            if cosines:
+                traces = _layer_traces(comparison, cosines, pooling, anchor, *model)
+                figure.add_traces(traces, rows=row, cols=col)
+    for number, name in enumerate(models.values() if len(models) > 1 else ()):
         line = {"color": plotting.GREY, "dash": plotting.DASHES[number]}
-        name = plotting.as_text(models[comparison.model], 30)
-        figure.add_scatter(x=[None], y=[None], mode="lines", line=line, name=name)
-    views = along((view for comparison in comparisons for view in comparison.views), pooling)
-    figure.update_xaxes(plotting.layer_axis(view.tick for view in views))
+        figure.add_scatter(
+            x=[None], y=[None], mode="lines", line=line, name=plotting.as_text(name, 30)
+        )
+    figure.update_xaxes(plotting.layer_axis(ticks))
+    figure.update_layout(
+        yaxis_title=f"Cosine with sentence {anchor + 1}",
+        yaxis2_title="Centred cosine",
+        legend=plotting.LEGEND_ABOVE,
+    )
     if chosen in views:
-        axes = ("", "2") if comparisons[0].reference else ("",)
-        figure.update_layout(shapes=[plotting.marked_layer(views.index(chosen), a) for a in axes])
-    figure.update_annotations(font_size=14)
-    figure.update_layout(legend=plotting.LEGEND_BELOW)
-    return plotting.finished(
-        figure, 305 + 22 * ((len(comparisons[0].texts) + 2 * len(comparisons) - 3) // 4)
-    )
+        axes = ("", "2") if comparisons[0].centred else ("",)
+        figure.update_layout(
+            shapes=[plotting.marked_layer(ticks.index(chosen.tick), a) for a in axes]
+        )
+    entries = len(comparisons[0].texts) + (len(models) if len(models) > 1 else 0)
+    height = 520 + 22 * entries if stacked else 255 + 22 * math.ceil(entries / 3)
+    return plotting.finished(figure, height)
 
 
-def cosine_matrices(comparison: Comparison, view: View) -> go.Figure:
-    """Raw beside centred, each on a colour scale of its own."""
-    titles = (f"Raw cosine at {view.title}", "Centred")
-    figure = make_subplots(
-        cols=2, subplot_titles=titles, shared_yaxes=True, horizontal_spacing=0.03
+def cosine_matrices(comparison: Comparison, view: View, *, stacked: bool = False) -> go.Figure:
+    """Raw beside centred, or above it, each on a colour scale of its own."""
+    figure, cells = _two_panels(
+        stacked,
+        subplot_titles=(f"Raw cosine at {view.title}", "Centred" if comparison.centred else ""),
+        shared_yaxes=True,
+        horizontal_spacing=0.03,
+        vertical_spacing=0.15,
     )
-    for column, centred in enumerate((False, True) if comparison.reference else (False,), 1):
-        figure.add_trace(_matrix(comparison, view, centred), row=1, col=column)
+    for cell, cosines in zip(cells, (comparison.raw, comparison.centred), strict=True):
+        if cosines:
+            figure.add_trace(_matrix(comparison, cosines, view), *cell)
     rows = range(len(comparison.texts))
+    numbers = [str(row + 1) for row in rows]
     _label_cells(
-        figure, [str(row + 1) for row in rows], [_name(comparison, row, 30) for row in rows]
+        figure, numbers, numbers if stacked else [_name(comparison, row, 30) for row in rows]
     )
-    return plotting.finished(
-        figure.update_annotations(font_size=14, yshift=4), max(290, 22 * len(rows))
-    )
+    height = max(290, 22 * len(rows)) * (2 if stacked else 1)
+    return plotting.finished(figure.update_annotations(font_size=14, yshift=4), height)
 
 
-def token_alignment(alignment: Alignment, rows: Sequence[str], columns: Sequence[str]) -> go.Figure:
-    down, across = ([plotting.as_text(token) for token in side] for side in (rows, columns))
+def token_alignment(alignment: Alignment) -> go.Figure:
+    down, across = (list(map(plotting.as_text, s)) for s in (alignment.rows, alignment.columns))
     figure = go.Figure(
         go.Heatmap(
             z=alignment.cosines,
@@ -88,20 +102,30 @@ def token_alignment(alignment: Alignment, rows: Sequence[str], columns: Sequence
     )
     _label_cells(figure, across, down)
     figure.update_xaxes(side="top")  # in sight, however long the first sentence is
-    return plotting.finished(figure, min(900, max(260, 50 + 18 * len(rows))))
+    return plotting.finished(figure, min(900, max(260, 50 + 18 * len(down))))
+
+
+def _two_panels(stacked: bool, **layout: Any) -> tuple[go.Figure, list[tuple[int, int]]]:
+    rows, cols = (2, 1) if stacked else (1, 2)
+    return make_subplots(rows, cols, **layout), [(1, 1), (rows, cols)]
 
 
 def _layer_traces(
-    comparison: Comparison, pooling: str, anchor: int, centred: bool, model_number: int, model: str
+    comparison: Comparison,
+    measured: Cosines,
+    pooling: str,
+    anchor: int,
+    model_number: int,
+    model: str,
 ) -> list[go.Scatter]:
-    views = along(comparison.views, pooling)
+    views = with_native(comparison.views, pooling)
     ticks, places = [view.tick for view in views], [comparison.views.index(view) for view in views]
-    cosines, baseline = comparison.cosines(centred)[:, anchor], comparison.baseline(centred)
-    standings = baseline.standing(cosines) if baseline else None
-    in_legend = not centred and model_number == 0
+    cosines, baseline = measured.values[:, anchor], measured.baseline
+    standings = baseline.standing[:, anchor] if baseline else None
+    in_legend = measured is comparison.raw and model_number == 0
     traces = []
     if baseline and model_number == 0:
-        low, _, high = baseline.band()[:, places]
+        low, _, high = baseline.band[:, places, anchor]
         name = "9 in 10 unrelated pairs"
         traces.append(
             plotting.band(
@@ -152,16 +176,20 @@ def _markers(comparison: Comparison, anchor: int) -> dict[int, dict[str, str]]:
     return {row: markers.get(row) or next(spare) for row in rows}
 
 
-def _matrix(comparison: Comparison, view: View, centred: bool) -> go.Heatmap:
-    index, cosines = comparison.views.index(view), comparison.cosines(centred)
+def _matrix(comparison: Comparison, measured: Cosines, view: View) -> go.Heatmap:
+    index = comparison.views.index(view)
+    cosines, baseline = measured.values[index], measured.baseline
     texts = np.array([_hover(comparison, row) for row in range(len(comparison.texts))], object)
-    figures = np.vectorize(cosine_text, [object])(cosines[index])
+    figures = np.vectorize(cosine_text, [object])(cosines)
     hovers = "<b>" + figures + "</b><br>" + texts[:, None] + "<br>" + texts
-    if baseline := comparison.baseline(centred):
-        hovers += np.vectorize(_standing, [object])(baseline.standing(cosines)[index])
-    diagonal = np.eye(len(texts), dtype=bool)  # always 1, so it would use up the colour scale
-    others = cosines[index][~diagonal]
-    depths = (cosines[index] - others.min()) / (np.ptp(others) or 1)
+    lowest = cosines.min()
+    if baseline:
+        hovers += np.vectorize(_standing, [object])(baseline.standing[index])
+        lowest = min(lowest, baseline.band[0, index].min())
+    # The scale runs from unrelated pairs up to the same vector, whichever pairs are here.
+    same = comparison.raw.values[index] >= 1 - TIE
+    depths = np.where(same, 1, (cosines - lowest) / max(1 - lowest, TIE))
+    diagonal = np.eye(len(texts), dtype=bool)
     return go.Heatmap(
         z=np.where(diagonal, np.nan, depths),
         zmin=0,
@@ -200,4 +228,4 @@ def _label(comparison: Comparison, row: int) -> str:
 
 
 def _standing(share: float) -> str:
-    return f"<br>above {share:.1%} of unrelated pairs"
+    return f"<br>above {share:.1%} of unrelated pairs like it"

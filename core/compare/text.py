@@ -1,7 +1,10 @@
 """The worked examples, and a comparison's answer as Markdown, which quotes no user's sentence."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from ..model.names import model_phrases
 from ..model.views import View
 from .compute import Comparison
 
@@ -41,30 +44,49 @@ def cosine_text(cosine: float) -> str:
     return f"{cosine:.{digits}f}"
 
 
-def compare_headline(comparison: Comparison, view: View, anchor: int) -> str:
-    index = comparison.views.index(view)
-    cosines = comparison.cosines()[:, anchor]
-    others = [row for row in range(len(comparison.texts)) if row != anchor]
-    closest = max(others, key=lambda row: cosines[index, row])
+def compare_headline(comparisons: Sequence[Comparison], view: View, anchor: int) -> str:
+    """The first model's answer in full, and in brief that of any model beside it."""
     if view == View("bos", 0):
         return "At layer 0 the first token has read nothing yet, so **every sentence is the same**."
+    first, *others = comparisons
+    names = model_phrases(each.model for each in comparisons)
+    index, ranked = first.views.index(view), _ranked(first, view, anchor)
+    closest, furthest, cosines = ranked[0], ranked[-1], first.raw.values[index, anchor]
     answer = (
-        f"At {view.title}, **sentence {closest + 1} is closest to sentence {anchor + 1}**, "
-        f"with a cosine of {cosine_text(cosines[index, closest])}."
+        f"At {view.title} of {names[first.model]}, "
+        f"**sentence {closest + 1} is closest to sentence {anchor + 1}**, "
+        f"with a cosine of {cosine_text(cosines[closest])}."
     )
-    if baseline := comparison.baseline():
-        standing = baseline.standing(cosines)[index, closest]
+    if baseline := first.raw.baseline:
+        pair = index, anchor, closest
         answer += (
-            f" Unrelated sentences typically score {cosine_text(baseline.band()[1, index])}; "
-            f"this pair beats **{np.floor(standing * 100):.0f}%** of them."
+            f" Unrelated sentences like these score {cosine_text(baseline.median[pair])}; "
+            f"this pair beats **{_percent(baseline.standing[pair])}** of them."
         )
-    furthest = min(others, key=lambda row: cosines[index, row])
     if furthest != closest:
-        answer += (
-            f" Sentence {furthest + 1} is furthest, at {cosine_text(cosines[index, furthest])}"
-        )
-        if comparison.reference:
-            centred = comparison.cosines(centred=True)[index, anchor]
+        answer += f" Sentence {furthest + 1} is furthest, at {cosine_text(cosines[furthest])}"
+        if first.centred:
+            centred = first.centred.values[index, anchor]
             answer += f"; centred, the two score {centred[closest]:.2f} and {centred[furthest]:.2f}"
         answer += "."
-    return answer
+    return " ".join([answer, *(_beside(each, names[each.model], view, anchor) for each in others)])
+
+
+def _beside(comparison: Comparison, name: str, view: View, anchor: int) -> str:
+    if view not in comparison.views:
+        return f"Beside it, {name} lacks {view.title}."
+    closest = _ranked(comparison, view, anchor)[0]
+    pair, baseline = (comparison.views.index(view), anchor, closest), comparison.raw.baseline
+    standing = f", and beats {_percent(baseline.standing[pair])}" if baseline else ""
+    cosine = cosine_text(comparison.raw.values[pair])
+    return f"In {name}, sentence {closest + 1} is closest, at {cosine}{standing}."
+
+
+def _ranked(comparison: Comparison, view: View, anchor: int) -> list[int]:
+    """The other sentences, the closest first."""
+    cosines = comparison.raw.values[comparison.views.index(view), anchor]
+    return [int(row) for row in np.argsort(-cosines, kind="stable") if row != anchor]
+
+
+def _percent(share: float) -> str:
+    return f"{np.floor(share * 100):.0f}%"

@@ -99,3 +99,13 @@ def model_titles(models: Iterable[str]) -> dict[str, str]:
         if len(set(titles.values())) == len(titles):
             return titles
     return {model: model for model in paths}
+
+
+def model_phrases(models: Iterable[str]) -> dict[str, str]:
+    """For a sentence in Markdown. A name that the user typed is set as code, and so stays text."""
+    return {
+        model: NAMED_MODELS[model].phrase
+        if model in NAMED_MODELS
+        else "`" + re.sub(r"[`\s]", " ", title) + "`"
+        for model, title in model_titles(models).items()
+    }

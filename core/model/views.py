@@ -1,7 +1,9 @@
 """The ways of reading one vector for a whole text out of a model."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
+
+from ..glossary import TERMS
 
 NATIVE = "native"
 """A sentence-transformers model's own output: its prompt, pooling, dense layers and scaling."""
@@ -36,3 +38,14 @@ def along(views: Iterable[View], pooling: str) -> list[View]:
     series = (pooling, "pooler") if pooling == "bos" else (pooling,)
     chosen = {view for view in views if view.pooling in series}
     return sorted(chosen, key=lambda view: (view.pooling == "pooler", view.layer))
+
+
+def with_native(views: Collection[View], pooling: str) -> list[View]:
+    """One pooling from the bottom up, and then the native output of any model that has one."""
+    return [*along(views, pooling), *along(views, NATIVE)]
+
+
+def native_notes(views: Iterable[View]) -> list[str]:
+    """What a table's reader is told, if it has rows of the native output."""
+    has_native = any(view.pooling == NATIVE for view in views)
+    return [f"The pooling '{NATIVE}' is {TERMS[NATIVE]}."] if has_native else []

@@ -12,7 +12,7 @@ from .compute import (
 )
 from .metrics import misses, score
 from .ranking import CORRECTIONS, RightAnswers, rank
-from .text import retrieval_headline
+from .text import retrieval_headline, what_is_missing
 
 __all__ = [
     "ARTICLE",
@@ -29,4 +29,5 @@ __all__ = [
     "retrieval_headline",
     "run_retrieval",
     "score",
+    "what_is_missing",
 ]

@@ -10,6 +10,7 @@ from .. import plotting
 from ..corpora.catalog import CORPORA
 from ..languages import language_name, pair_name
 from ..model.names import model_titles
+from ..model.views import NATIVE
 from ..wording import per_hundred
 from .compute import average_pairs
 
@@ -31,11 +32,12 @@ def accuracy_by_negatives(table: pd.DataFrame) -> go.Figure:
     )
 
 
-def accuracy_by_pair(rows: pd.DataFrame) -> go.Figure:
-    """A layer × pair grid for each model."""
-    labels = [pair_name(pair) for pair in zip(rows["source"], rows["target"], strict=True)]
+def accuracy_by_pair(rows: pd.DataFrame, *, compact: bool = False) -> go.Figure:
+    """A layer × pair grid for each model. A `compact` one names languages by code."""
+    name = "-".join if compact else pair_name
+    labels = [name(pair) for pair in zip(rows["source"], rows["target"], strict=True)]
     if rows["corpus"].nunique() > 1:
-        corpora = (CORPORA[name].title if name in CORPORA else name for name in rows["corpus"])
+        corpora = (CORPORA[each].title if each in CORPORA else each for each in rows["corpus"])
         labels = [
             f"{plotting.as_text(c, 24)}: {pair}" for c, pair in zip(corpora, labels, strict=True)
         ]
@@ -60,7 +62,7 @@ def accuracy_by_pair(rows: pd.DataFrame) -> go.Figure:
                 map(plotting.cell_text, found.mask(best, "<b>" + found + "</b>"), cells["accuracy"])
             ),
             texttemplate="%{text}",
-            textfont={"size": 14},  # else Plotly makes room for the tags too
+            textfont={"size": 10 if compact else 14},  # else Plotly makes room for the tags too
             hovertemplate="%{y}, layer %{x}: <b>%{z:.1f}%</b><extra></extra>",
             coloraxis="coloraxis",
             xgap=2,
@@ -68,8 +70,7 @@ def accuracy_by_pair(rows: pd.DataFrame) -> go.Figure:
         )
         figure.add_trace(grid, row=number, col=1)
     figure.update_xaxes(plotting.layer_axis(rows["tick"]) | {"title": None, "ticks": ""})
-    title = "Layer (cells: translations found in 100; each pair's best in bold)"
-    figure.update_xaxes(title=title, row=len(models))
+    figure.update_xaxes(title="Layer", row=len(models))
     figure.update_yaxes(autorange="reversed", showgrid=False, ticks="")
     figure.update_annotations(font_size=14)
     figure.update_layout(
@@ -78,19 +79,21 @@ def accuracy_by_pair(rows: pd.DataFrame) -> go.Figure:
     return plotting.finished(figure, plot_height + 90)
 
 
-def misses_by_language(rows: pd.DataFrame) -> go.Figure:
+def misses_by_language(rows: pd.DataFrame, *, stacked: bool = False) -> go.Figure:
     """Each bar is a layer's misses, split by the language of the sentence that won."""
     means = average_pairs(rows, "tick")
     models = means["model"].unique()
+    down, across = (len(models), 1) if stacked else (1, len(models))
     figure = make_subplots(
-        cols=len(models),
+        rows=down,
+        cols=across,
         subplot_titles=list(_model_titles(means).values()),
         shared_yaxes=True,
         horizontal_spacing=0.04,
     )
     for number, model in enumerate(models, 1):
         layers = means[means["model"] == model]
-        missed = 1 - layers["accuracy"]
+        missed, cell = 1 - layers["accuracy"], (number, 1) if stacked else (1, number)
         for side, lost, shape in (
             ("source", layers["lost_to_source"], ""),
             ("target", missed - layers["lost_to_source"], "/"),
@@ -106,7 +109,7 @@ def misses_by_language(rows: pd.DataFrame) -> go.Figure:
                 marker={"color": colour, "pattern": _FAINT_PATTERN | {"shape": shape}},
                 hovertemplate="%{y:.1%} of queries, %{customdata:.0%} of the misses",
             )
-            figure.add_trace(bars, row=1, col=number)
+            figure.add_trace(bars, *cell)
         halves = go.Scatter(
             x=layers["tick"],
             y=missed / 2,
@@ -117,17 +120,20 @@ def misses_by_language(rows: pd.DataFrame) -> go.Figure:
             marker={"symbol": "diamond", "color": "white", "line": {"width": 1.5, "color": "#334"}},
             hoverinfo="skip",
         )
-        figure.add_trace(halves, row=1, col=number)
+        figure.add_trace(halves, *cell)
     figure.update_xaxes(plotting.layer_axis(rows["tick"])).update_annotations(font_size=14)
     figure.update_yaxes(tickformat=".0%").update_yaxes(title="Queries missed", col=1)
     figure.update_layout(barmode="stack", legend=plotting.LEGEND_BELOW)
-    return plotting.finished(figure)
+    return plotting.finished(figure, 330 * down)
 
 
 def _accuracy(table: pd.DataFrame, axis: str) -> go.Figure:
     means, figure = average_pairs(table, axis), go.Figure()
-    for number, (model, line) in enumerate(means.groupby("model", sort=False)):
-        marker, name = plotting.series_style(number), _model_titles(means)[str(model)]
+    titles = _model_titles(means)
+    for (model, native), line in means.groupby(
+        ["model", means[axis].eq(NATIVE).rename()], sort=False
+    ):
+        marker, name = plotting.series_style(list(titles).index(str(model))), titles[str(model)]
         low, high = line["accuracy_low"], line["accuracy_high"]
         figure.add_trace(
             plotting.band(
@@ -138,10 +144,10 @@ def _accuracy(table: pd.DataFrame, axis: str) -> go.Figure:
             x=line[axis],
             y=line["accuracy"],
             customdata=line[["accuracy_low", "accuracy_high", "mrr", "queries"]].to_numpy(),
-            name=name,
+            name=f"{name}, native" if native else name,
             legendgroup=name,
-            mode="lines+markers",
-            marker=marker | {"size": 8},
+            mode="markers" if native else "lines+markers",  # it is no further layer
+            marker=marker | ({"size": 14, "symbol": "star"} if native else {"size": 8}),
             line={"color": marker["color"], "width": 3},
             hovertemplate="<b>%{y:.1%}</b> (%{customdata[0]:.1%} to %{customdata[1]:.1%})<br>"
             "%{customdata[3]:,} queries a pair; MRR in the whole pool %{customdata[2]:.3f}",

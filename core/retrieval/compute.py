@@ -1,7 +1,6 @@
 """A retrieval run: its plan, its results, and the work from the one to the other."""
 
 import math
-import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -17,7 +16,7 @@ from ..errors import BabelscopeError
 from ..languages import ARTICLE_PAIRS, Pair, pair_name
 from ..model.encoder import Encoder
 from ..model.names import EXPLORING_MODEL, title_of
-from ..model.views import View
+from ..model.views import NATIVE, OUTPUTS, View
 from ..progress import Progress, duration, part_of, silent
 from . import metrics
 from .ranking import CORRECTIONS, OnDevice, Ranking, RightAnswers, rank
@@ -95,24 +94,6 @@ class RetrievalPlan:
             "less whatever is already cached."
         )
 
-    def command(self, negatives: int, mixed: bool) -> str:
-        """The command line that gives the same table."""
-        options = {
-            "corpus": ",".join(corpus.name for corpus in self.corpora),
-            "pairs": ",".join(map("-".join, self.pairs)),
-            "model": ",".join(self.models),
-            "samples": self.samples,
-            "negatives": negatives,
-            "pooling": ",".join(self.poolings),
-            "layers": ",".join(map(str, self.layers)),
-            "corrections": ",".join(self.corrections),
-            "precision": self.precision,
-            "max-tokens": self.max_tokens,
-            "seed": self.seed,
-        }
-        words = [f"--{name}={value}" for name, value in options.items() if value not in ("", None)]
-        return shlex.join(["babelscope", "retrieval", *words, *["--mixed"] * mixed])
-
 
 ARTICLE = RetrievalPlan(
     corpora=(CORPORA["ted2013"], CORPORA["books"]),
@@ -154,6 +135,8 @@ class RankedPair:
 class RetrievalRun:
     plan: RetrievalPlan
     most_negatives: int
+    steps: int
+    """How many `pairs` it has once it is complete: one for each sample and model."""
     pairs: tuple[RankedPair, ...] = ()
     notes: tuple[str, ...] = ()
     skipped: tuple[str, ...] = ()
@@ -161,6 +144,10 @@ class RetrievalRun:
 
     def noting(self, *notes: str) -> "RetrievalRun":
         return replace(self, notes=tuple(dict.fromkeys((*self.notes, *notes))))
+
+    @property
+    def complete(self) -> bool:
+        return len(self.pairs) == self.steps
 
     @property
     def views(self) -> set[View]:
@@ -238,8 +225,9 @@ class Peak:
 
 
 def peaks(table: pd.DataFrame) -> list[Peak]:
-    """Each model's most accurate view, on average over the pairs."""
+    """Each model's most accurate view but for its native output, on average over the pairs."""
     means = average_pairs(table, "pooling", "layer")
+    means = means[means["pooling"] != NATIVE]
     best = means.loc[means.groupby("model", sort=False)["accuracy"].idxmax()]
     return [
         Peak(row["model"], View(row["pooling"], row["layer"]), row["accuracy"], row["chance"])
@@ -260,18 +248,24 @@ def run_retrieval(plan: RetrievalPlan, progress: Progress = silent) -> Iterator[
     if not samples:
         raise next(iter(failures.values()))
 
+    steps = [(sample, encoder) for sample in samples for encoder in views]
     run = RetrievalRun(
         plan,
+        steps=len(steps),
         most_negatives=max(len(sample.sources) for sample in samples) - 1,
         skipped=tuple(f"Skipped {task}: {error}" for task, error in failures.items()),
     ).noting(*notes)
     if plan.corrections:
         run = run.noting(_FITTING_NOTE)
-    steps = [(sample, encoder) for sample in samples for encoder in views]
     for step, (sample, encoder) in enumerate(steps):
         stage = part_of(progress, "Embedding and ranking", step, len(steps))
         rankings = _rank_views(sample, encoder, views[encoder], plan, stage)
-        cut = encoder.cut_notes(sample.sources + sample.targets, plan.max_tokens)
+        # The native output has a token limit of its own.
+        readings = {view.pooling == NATIVE: view.pooling for view in rankings}.values()
+        texts = sample.sources + sample.targets
+        cut = [
+            note for each in readings for note in encoder.cut_notes(texts, plan.max_tokens, each)
+        ]
         run = replace(run, pairs=(*run.pairs, RankedPair(sample, encoder.name, rankings)))
         run = run.noting(*(f"{sample.label}: {note}" for note in (*sample.notes, *cut)))
         if any(ranking.needs_float64 for ranking in rankings.values()):
@@ -282,15 +276,15 @@ def run_retrieval(plan: RetrievalPlan, progress: Progress = silent) -> Iterator[
 def _choose_views(
     plan: RetrievalPlan, encoders: list[Encoder]
 ) -> tuple[dict[Encoder, list[View]], list[str]]:
-    """A model without a pooler runs without it, unless that would leave nothing to run."""
+    """A model runs without an output that it lacks, unless that would leave nothing to run."""
     views, notes = {}, []
     for encoder in encoders:
-        poolings = plan.poolings or encoder.poolings
-        if "pooler" in poolings and "pooler" not in encoder.poolings:
-            notes.append(
-                f"{title_of(encoder.name)} has no trained pooler, so it has no such result."
-            )
-            poolings = tuple(pooling for pooling in poolings if pooling != "pooler")
+        asked = plan.poolings or encoder.poolings
+        lacking = [each for each in asked if each in OUTPUTS and each not in encoder.poolings]
+        for output in lacking:
+            what = "native output" if output == NATIVE else "trained pooler"
+            notes.append(f"{title_of(encoder.name)} has no {what}, so it has no such result.")
+        poolings = [each for each in asked if each not in lacking]
         if poolings:
             views[encoder] = encoder.views(poolings, plan.layers)
     return views or {encoders[0]: encoders[0].views(plan.poolings)}, notes

@@ -7,9 +7,9 @@ from babelscope.core.compare import (
     check_sentences,
     compare,
     compare_headline,
-    references_for,
+    with_baselines,
 )
-from babelscope.core.model.views import View, along
+from babelscope.core.model.views import View, with_native
 from babelscope.pages.compare import language_labels
 from babelscope.pages.compare.tabs import show_tabs
 from babelscope.pages.widgets import display, jobs, model, state
@@ -18,11 +18,7 @@ display.heading("Compare", "How close are these sentences, and at which layer?")
 
 with st.sidebar:
     example = state.choice(st.radio, "Example", EXAMPLES, "example")
-    left, right = st.columns(2)
-    with left:
-        first = model.exploring_model()
-    with right:
-        second = model.second_model_picker("overlay")
+    first, second = model.exploring_model(), model.second_model_picker("overlay")
     pooling = model.pooling_picker()
     focus = st.container()
     with st.expander("More settings"):
@@ -49,24 +45,25 @@ with above:
 with st.container():
     encoders = model.load_encoders(first, second)
     weights = tuple((encoder.name, encoder.fingerprint) for encoder in encoders)
+    asked = weights, texts, max_tokens
     comparisons = jobs.required(
         "compare",
-        (weights, texts, max_tokens),
+        asked,
         lambda progress: [compare(encoder, texts, max_tokens, progress) for encoder in encoders],
     )
-    # The raw answer does not wait for the reference.
-    measure = partial(references_for, encoders, max_tokens)
-    references = jobs.latest("reference", (weights, max_tokens), measure) or {}
-comparisons = [each.against(references.get(each.model)).labelled(languages) for each in comparisons]
+    # The raw answer does not wait for its yardsticks.
+    comparisons = [each.labelled(languages) for each in comparisons]
+    measure = partial(with_baselines, encoders, comparisons)
+    comparisons = jobs.latest("reference", (*asked, languages), measure) or comparisons
 
 with focus:
     meaningful = View(pooling, round(encoders[0].last_layer * 2 / 3))
-    view = model.layer_picker(along(comparisons[0].views, pooling), meaningful, "layer")
+    view = model.layer_picker(with_native(comparisons[0].views, pooling), meaningful, "layer")
     numbers = range(1, len(texts) + 1)
     chosen = state.choice(st.selectbox, "Compare against sentence", numbers, "anchor")
 
-display.answer(compare_headline(comparisons[0], view, anchor=chosen - 1))
-display.notes(note for each in comparisons for note in each.notes)
+display.answer(compare_headline(comparisons, view, anchor=chosen - 1))
+# In a place of their own, so that the tabs are not drawn afresh when a note comes or goes.
+with st.container():
+    display.notes(note for each in comparisons for note in each.notes)
 show_tabs(comparisons, pooling, view, anchor=chosen - 1)
-if len(comparisons) > 1:
-    display.notes(["The model beside the first shows only as dashed lines, and in the table."])

@@ -6,51 +6,68 @@ import streamlit as st
 
 from babelscope.core import Encoder
 from babelscope.core.compare import Comparison, align, charts, table_of
-from babelscope.core.model.views import View
+from babelscope.core.model.names import title_of
+from babelscope.core.model.views import View, with_native
 from babelscope.core.wording import quoted
-from babelscope.pages.widgets import display, jobs, state
+from babelscope.pages.widgets import display, jobs, model, screen, state
 from babelscope.pages.widgets.chart import footnote_for, show_chart
 
 
 def show_tabs(comparisons: Sequence[Comparison], pooling: str, view: View, anchor: int) -> None:
+    stacked = screen.is_narrow()
     tab, place = state.tabs(["By layer", "All pairs", "Token by token", "Table"], "compare_tab")
-    if tab == "By layer":
-        with place:
-            show_chart(
-                charts.cosine_by_layer(comparisons, pooling, anchor, view),
-                "cosine-by-layer",
-                "How alike the sentences are, layer by layer",
-                footnote=footnote_for([each.model for each in comparisons], pooling=pooling)
-                + f" Compared with {_quoted(comparisons[0], anchor)}.",
-            )
-            st.caption(
-                "All sentences have much in common, so even unrelated ones get a high raw cosine. "
-                "Judge a line by how far it stands above the grey band, or use the centred cosine."
-            )
-            display.terms("cosine", "centred", "vector", "layer", "unrelated pairs")
-    elif tab == "All pairs":
-        with place:
-            show_chart(
-                charts.cosine_matrices(comparisons[0], view),
-                "cosine-matrix",
-                "How alike each pair of sentences is",
-                footnote=footnote_for([comparisons[0].model], view.title, pooling=pooling)
-                + f" The answer starts from {_quoted(comparisons[0], anchor)}.",
-            )
-            display.terms("cosine", "centred", "vector", "layer")
-    elif tab == "Token by token":
-        with place:
+    with place:
+        if tab == "By layer":
+            _by_layer(comparisons, pooling, view, anchor, stacked)
+        elif tab == "All pairs":
+            _all_pairs(comparisons[0], view, anchor, stacked)
+        elif tab == "Token by token":
             _alignment(comparisons[0], view.layer, anchor)
-    else:
-        with place:
-            display.table(
-                table_of(comparisons),
-                "comparison",
-                digits=7,
-                languages=["language_a", "language_b"],
-                shares=["standing", "centred_standing"],
-            )
-            display.terms("cosine", "centred", "standing", "unrelated pairs")
+        else:
+            _table(comparisons)
+        if len(comparisons) > 1 and tab in ("All pairs", "Token by token"):
+            display.notes([f"Only {title_of(comparisons[0].model)} is shown here."])
+
+
+def _by_layer(
+    comparisons: Sequence[Comparison], pooling: str, view: View, anchor: int, stacked: bool
+) -> None:
+    show_chart(
+        charts.cosine_by_layer(comparisons, pooling, anchor, view, stacked=stacked),
+        "cosine-by-layer",
+        "How alike the sentences are, layer by layer",
+        footnote=footnote_for([each.model for each in comparisons], pooling=pooling)
+        + f" Compared with {_quoted(comparisons[0], anchor)}.",
+    )
+    st.caption(
+        "All sentences have much in common, so even unrelated ones get a high raw cosine. "
+        "Judge a line by how far it stands above the grey band, or use the centred cosine."
+    )
+    shown = with_native([view for each in comparisons for view in each.views], pooling)
+    display.terms("cosine", "centred", "vector", *model.layer_terms(shown), "unrelated pairs")
+
+
+def _all_pairs(comparison: Comparison, view: View, anchor: int, stacked: bool) -> None:
+    show_chart(
+        charts.cosine_matrices(comparison, view, stacked=stacked),
+        "cosine-matrix",
+        "How alike each pair of sentences is",
+        footnote=footnote_for([comparison.model], view.title, pooling=view.pooling)
+        + f" The answer starts from {_quoted(comparison, anchor)}.",
+    )
+    display.terms("cosine", "centred", "vector", *model.layer_terms([view]))
+
+
+def _table(comparisons: Sequence[Comparison]) -> None:
+    display.table(
+        table_of(comparisons),
+        "comparison",
+        digits=7,
+        languages=["language_a", "language_b"],
+        shares=["standing", "centred_standing"],
+    )
+    layers = model.layer_terms([view for each in comparisons for view in each.views])
+    display.terms("cosine", "centred", *layers, "standing", "unrelated pairs")
 
 
 def _quoted(comparison: Comparison, row: int) -> str:
@@ -72,7 +89,7 @@ def _alignment(comparison: Comparison, layer: int, anchor: int) -> None:
         lambda _: [encoder.token_states(text, max_tokens=limit) for text in pair],
     )
     show_chart(
-        charts.token_alignment(*align(states, layer)),
+        charts.token_alignment(align(states, layer)),
         "token-alignment",
         "Which tokens match",
         footnote=footnote_for([comparison.model], f"layer {layer}")

@@ -2,17 +2,17 @@ from dataclasses import replace
 
 import streamlit as st
 
-from babelscope.core.model.views import along
+from babelscope.core.model.views import with_native
 from babelscope.core.retrieval import (
     CORRECTIONS,
     USUAL_NEGATIVES,
     for_views,
     retrieval_headline,
-    run_retrieval,
+    what_is_missing,
 )
-from babelscope.pages.retrieval.setup import UnfinishedError, draft_plan, offer_run
+from babelscope.pages.retrieval.setup import UnfinishedError, draft_plan, offer_run, results_of
 from babelscope.pages.retrieval.tabs import show_tabs
-from babelscope.pages.widgets import display, jobs, model, state
+from babelscope.pages.widgets import display, model, state
 
 display.heading("Retrieval", "Can a layer pick a sentence's translation out of wrong candidates?")
 
@@ -47,9 +47,7 @@ corrections = state.choices(
 )
 plan = replace(st.session_state["retrieval_plan"], corrections=tuple(sorted(corrections)))
 with status:
-    encoders = model.load_encoders(*plan.models)
-    weights = tuple(encoder.fingerprint for encoder in encoders)
-    run = jobs.latest("retrieval", (plan, weights), lambda progress: run_retrieval(plan, progress))
+    run = results_of(plan)
 if run is None:
     st.stop()
 
@@ -73,9 +71,9 @@ with controls:
             st.slider, "How many (N)", 1, run.most_negatives, "negatives", negatives
         )
 
-mixed, views = candidates == "both", along(run.views, pooling)
+mixed, views = candidates == "both", with_native(run.views, pooling)
 table = run.table([negatives], mixed)
-display.answer(retrieval_headline(for_views(table, views)))
+display.answer(f"{retrieval_headline(for_views(table, views))} {what_is_missing(run)}")
 show_tabs(run, table, views, negatives, mixed)
 if run.skipped:
     st.warning("  \n".join(map(display.literal, run.skipped)))

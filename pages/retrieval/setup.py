@@ -1,6 +1,8 @@
-"""The sidebar that puts a retrieval plan together."""
+"""Putting a retrieval plan together in the sidebar, and running it."""
 
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 
 import streamlit as st
 
@@ -8,7 +10,7 @@ from babelscope.core.corpora.catalog import Corpus, OwnFile
 from babelscope.core.errors import BabelscopeError
 from babelscope.core.languages import UNDETERMINED, Pair, language_name
 from babelscope.core.model.names import BASE_MODEL
-from babelscope.core.retrieval import ARTICLE, RetrievalPlan
+from babelscope.core.retrieval import ARTICLE, RetrievalPlan, RetrievalRun, run_retrieval
 from babelscope.pages.widgets import corpus, display, jobs, model, state
 
 _FIRST_SAMPLES = 100  # a first picture within seconds on two cores
@@ -26,11 +28,7 @@ def draft_plan() -> tuple[RetrievalPlan, bool]:
         "pairs each; BOS of the last five layers and the pooled output.",
         key="article",
     )
-    left, right = st.columns(2)
-    with left:
-        first = model.exploring_model()
-    with right:
-        second = model.second_model_picker("versus", default=BASE_MODEL)
+    first, second = model.exploring_model(), model.second_model_picker("versus", BASE_MODEL)
     if article:
         corpus.chosen_corpora([each.name for each in ARTICLE.corpora])
     plan = ARTICLE if article else _own_plan()
@@ -54,6 +52,25 @@ def offer_run(draft: RetrievalPlan, article: bool) -> None:
         if forecast := jobs.finished("forecast", draft, draft.forecast):
             st.markdown(f"**These settings have not run yet**{below}. {forecast}")
     action.button("Run", type="primary", width="stretch", on_click=start)
+
+
+def results_of(plan: RetrievalPlan) -> RetrievalRun | None:
+    """The run so far. After Cancel, other corrections apply to what is done, and start nothing."""
+    weights = tuple(encoder.fingerprint for encoder in model.load_encoders(*plan.models))
+    earlier = st.session_state.get("retrieval_started", plan)
+    if earlier != plan and replace(earlier, corrections=plan.corrections) == plan:
+        job = "retrieval", (earlier, weights), partial(run_retrieval, earlier)
+        if jobs.started(*job).cancelled:
+            if (stopped := jobs.latest(*job)) is None:
+                return None
+            done = len(stopped.pairs)
+            return jobs.latest(
+                "retrieval-part",
+                (plan, weights, done),
+                lambda progress: islice(run_retrieval(plan, progress), done),
+            )
+    st.session_state["retrieval_started"] = plan
+    return jobs.latest("retrieval", (plan, weights), partial(run_retrieval, plan))
 
 
 def _own_plan() -> RetrievalPlan:

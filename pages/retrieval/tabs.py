@@ -1,21 +1,21 @@
 """The ways of looking at a retrieval run. Only the open tab is computed."""
 
 import math
-import shlex
 from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from babelscope.core.corpora.catalog import OwnFile
+from babelscope.core.cli.retrieval import command_for
 from babelscope.core.languages import language_name
 from babelscope.core.model.names import model_titles
 from babelscope.core.model.views import View
 from babelscope.core.retrieval import RetrievalRun, charts, for_views, peaks
-from babelscope.pages.widgets import display, model, state
+from babelscope.pages.widgets import display, model, screen, state
 from babelscope.pages.widgets.chart import footnote_for, show_chart
 
+_LAYER = "retrieval_layer"
 _SHARES = (
     "accuracy",
     "chance",
@@ -33,11 +33,11 @@ _LOOKS = {
 def show_tabs(
     run: RetrievalRun, table: pd.DataFrame, views: list[View], negatives: int, mixed: bool
 ) -> None:
-    rows = for_views(table, views)
+    rows, layers, narrow = for_views(table, views), model.layer_terms(views), screen.is_narrow()
     labels = ["By layer", "By pair", "By N", "Language of misses", "Misses", "Table"]
     tab, place = state.tabs(labels, "retrieval_tab")
-    if tab == "By layer":
-        with place:
+    with place:
+        if tab == "By layer":
             show_chart(
                 charts.accuracy_by_layer(rows),
                 "accuracy-by-layer",
@@ -45,51 +45,60 @@ def show_tabs(
                 footnote=_footnote(run, views, mixed, f"N = {negatives:,}"),
             )
             st.caption("The mean over the language pairs. A band is a typical pair's 95% interval.")
-            display.terms("layer", "wrong candidates", "guessing", "95% interval")
-    elif tab == "By pair":
-        with place:
+            display.terms(*layers, "wrong candidates", "guessing", "95% interval")
+        elif tab == "By pair":
             show_chart(
-                charts.accuracy_by_pair(rows),
+                charts.accuracy_by_pair(rows, compact=narrow),
                 "accuracy-by-pair",
-                "How often the translation is found, by language pair",
+                "Translations found in 100, by language pair",
                 footnote=_footnote(run, views, mixed, f"N = {negatives:,}"),
             )
-            display.terms("layer", "wrong candidates")
-    elif tab == "By N":
-        with place:
-            view = model.layer_picker(views, peaks(rows)[0].view, "retrieval_layer")
-            show_chart(
-                charts.accuracy_by_negatives(run.by_negatives(view, mixed)),
-                "accuracy-by-n",
-                "How often the translation is found as wrong candidates are added",
-                footnote=_footnote(run, views, mixed, view.title),
-            )
-            display.terms("wrong candidates", "guessing", "95% interval")
-    elif tab == "Language of misses":
-        with place:
-            both = for_views(run.table([negatives], mixed=True), views)
-            show_chart(
-                charts.misses_by_language(both),
-                "misses-by-language",
-                "Which language the wrong picks are in",
-                footnote=_footnote(run, views, True, f"N = {negatives:,}"),
-            )
-            st.caption(
-                f"Always with {negatives:,} wrong candidates from each language. If language "
-                "played no part, each bar would split at its mark."
-            )
-            display.terms("query", "wrong candidates")
-    elif tab == "Misses":
-        with place:
+            st.caption("Each cell has the translations found in 100. A pair's best is in bold.")
+            display.terms(*layers, "wrong candidates")
+        elif tab == "By N":
+            _by_negatives(run, model.layer_picker(views, peaks(rows)[0].view, _LAYER), mixed)
+        elif tab == "Language of misses":
+            _language_of_misses(run, views, negatives, narrow)
+        elif tab == "Misses":
             _misses(run, views, peaks(rows)[0].view, mixed)
+        else:
+            _table(run, table, negatives, mixed)
+
+
+def _by_negatives(run: RetrievalRun, view: View, mixed: bool) -> None:
+    show_chart(
+        charts.accuracy_by_negatives(run.by_negatives(view, mixed)),
+        "accuracy-by-n",
+        "How often the translation is found as wrong candidates are added",
+        footnote=_footnote(run, [view], mixed, view.title),
+    )
+    display.terms("wrong candidates", "guessing", "95% interval")
+
+
+def _language_of_misses(run: RetrievalRun, views: list[View], negatives: int, narrow: bool) -> None:
+    rows = for_views(run.table([negatives], mixed=True), views)
+    show_chart(
+        charts.misses_by_language(rows, stacked=narrow),
+        "misses-by-language",
+        "Which language the wrong picks are in",
+        footnote=_footnote(run, views, True, f"N = {negatives:,}"),
+    )
+    st.caption(
+        f"Always with {negatives:,} wrong candidates from each language. If language "
+        "played no part, each bar would split at its mark."
+    )
+    display.terms("query", "wrong candidates")
+
+
+def _table(run: RetrievalRun, table: pd.DataFrame, negatives: int, mixed: bool) -> None:
+    display.table(table, "retrieval", languages=["source", "target"], shares=_SHARES, looks=_LOOKS)
+    if run.complete:
+        st.caption("This command gives the same table:")
     else:
-        with place:
-            display.table(
-                table, "retrieval", languages=["source", "target"], shares=_SHARES, looks=_LOOKS
-            )
-            st.caption("This command gives the same table:")
-            st.code(_command(run, negatives, mixed), "bash", wrap_lines=True)
-            display.terms("wrong candidates", "guessing", "95% interval", "MRR")
+        st.caption("These rows are only a part of the run. This command gives all of it:")
+    st.code(command_for(run.plan, negatives, mixed), "bash", wrap_lines=True)
+    layers = model.layer_terms(run.views)
+    display.terms(*layers, "wrong candidates", "guessing", "95% interval", "MRR")
 
 
 def _footnote(run: RetrievalRun, views: list[View], mixed: bool, setting: str) -> str:
@@ -100,19 +109,10 @@ def _footnote(run: RetrievalRun, views: list[View], mixed: bool, setting: str) -
     return f"{footnote_for(models, *settings, pooling=views[0].pooling)} {run.describe()}"
 
 
-def _command(run: RetrievalRun, negatives: int, mixed: bool) -> str:
-    command = run.plan.command(negatives, mixed)
-    for corpus in run.plan.corpora:
-        if isinstance(corpus, OwnFile) and corpus.columns:
-            roles = ",".join(map("=".join, corpus.columns.items()))
-            command += f" {shlex.quote(f'--columns={roles}')}"
-    return command
-
-
 def _misses(run: RetrievalRun, views: list[View], best: View, mixed: bool) -> None:
     left, right = st.columns(2, gap="medium")
     with right:
-        view = model.layer_picker(views, best, "retrieval_layer")
+        view = model.layer_picker(views, best, _LAYER)
     titles = model_titles(run.plan.models)
     choices = {
         f"{titles[ranked.model]} · {ranked.sample.label}": ranked
@@ -122,8 +122,8 @@ def _misses(run: RetrievalRun, views: list[View], best: View, mixed: bool) -> No
     ranked = choices[left.selectbox("Model and pair", choices, key="missed_pair")]
     misses = ranked.misses(view, mixed)
     st.caption(
-        f"Against the whole pool, {len(misses):,} of {len(ranked.sample.sources):,} translations "
-        "do not come first. The worst ranked lead."
+        f"At {view.title}, against the whole pool, {len(misses):,} of "
+        f"{len(ranked.sample.sources):,} translations do not come first. The worst ranked lead."
     )
     named = misses.assign(winner_language=misses["winner_language"].map(language_name))
     display.table(named, "misses", wrap=True, looks=_misses_looks(misses, mixed))

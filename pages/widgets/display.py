@@ -11,6 +11,7 @@ import streamlit as st
 from babelscope.core import glossary
 from babelscope.core.errors import BabelscopeError
 from babelscope.core.languages import UNDETERMINED, language_name
+from babelscope.core.model.names import model_titles
 from babelscope.core.tables import table_bytes
 from babelscope.pages.widgets.downloads import download_button
 
@@ -81,16 +82,19 @@ def table(
     named = {column: _by_name(frame[column]) for column in languages if column in frame}
     percent = {column: 100 * frame[column] for column in shares if column in frame}
     shown = frame.assign(**named, **percent)
+    if "model" in frame and frame["model"].nunique() > 1:  # it tells the rows apart, so it leads
+        shown.insert(0, "model", shown.pop("model").map(model_titles(frame["model"].unique())))
     columns = {
         column: _column(shown[column], "%.1f%%" if column in percent else f"%.{digits}g")
         for column in shown.columns
     }
     columns.update(looks or {})
     row_height = _WRAPPING_ROW_PIXELS if wrap else None
+    # Above the table, which loads late, and would push a button below it from under a click.
+    download_button("Download CSV", lambda: table_bytes(frame, "csv"), f"{name}.csv")
     st.dataframe(
         shown, hide_index=True, column_config=columns, row_height=row_height, placeholder=""
     )
-    download_button("Download CSV", lambda: table_bytes(frame, "csv"), f"{name}.csv")
 
 
 def _by_name(codes: "pd.Series[str]") -> "pd.Series[str]":

@@ -1,20 +1,35 @@
 """Download buttons whose file is made at the click, and whose click is never lost.
 
-Streamlit gives such a button a new id at every run of its page, and drops the ids and files that no
-page shows whenever anybody's run ends. But a click takes time to arrive, and so does the request
-for its file, so both could find nothing. Here they are held for a while before they are dropped.
+`st.download_button` gives such a file a new id at every run, and drops the old one while the
+browser may still show it. Here a button keeps one secret address for as long as its tab is open.
 """
 
-import functools
-import time
+import contextvars
+import secrets
 from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from weakref import WeakValueDictionary
 
 import streamlit as st
-from streamlit import runtime
-from streamlit.runtime.media_file_manager import MediaFileManager
+from cachetools import LRUCache
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
 
-_GRACE_SECONDS = 30
-_HOLDER = "lately shown"  # passes for one more visitor
+from babelscope.core.errors import BabelscopeError, unexpected
+from babelscope.pages.widgets import assets
+
+_KEPT = 8  # for each tab; more than any page shows
+
+
+@dataclass
+class _Download:
+    make: Callable[[], Response]
+    token: str = field(default_factory=secrets.token_urlsafe)
+
+
+_by_token: WeakValueDictionary[str, _Download] = WeakValueDictionary()
 
 
 def download_button(
@@ -25,29 +40,35 @@ def download_button(
     key: str | None = None,
     help: str | None = None,
 ) -> None:
-    if runtime.exists():
-        hold_lately_shown(runtime.get_instance().media_file_mgr)
-    st.download_button(
-        label, make, file_name, key=key, help=help, icon=":material/download:", on_click="ignore"
+    """`make` runs at the click, outside any run of the page. `label` and `help` are plain text."""
+    key = key or f"{label}-{file_name}"
+    respond = partial(_response, contextvars.copy_context(), make)
+    kept: LRUCache[str, _Download] = st.session_state.setdefault("downloads", LRUCache(_KEPT))
+    download = kept.setdefault(key, _Download(respond))
+    download.make, _by_token[download.token] = respond, download
+    button = st.components.v2.component("download", **assets.beside(__file__), isolate_styles=False)
+    button(
+        key=f"download-{download.token}".replace("_", "-"),
+        data={"label": label, "help": help, "name": file_name, "token": download.token},
+        width="content",
     )
 
 
-@functools.cache
-def hold_lately_shown(files: MediaFileManager, seconds: float = _GRACE_SECONDS) -> None:
-    """Streamlit has no setting for this, so it rests on the manager's insides, and has a test."""
-    sweep, held_until = files.remove_orphaned_files, dict[str, float]()
+def _response(context: contextvars.Context, make: Callable[[], bytes | str]) -> Response:
+    """In the context of the run that drew the button, which knows whether the server is shared."""
+    context = context.copy()
+    try:
+        return Response(context.run(make), media_type="application/octet-stream")
+    except BabelscopeError as error:
+        return PlainTextResponse(str(error), 422)
+    except Exception as error:
+        return PlainTextResponse(str(context.run(unexpected, error)), 500)
 
-    def patient_sweep() -> None:
-        nonlocal held_until
-        with files._lock:
-            now, holders = time.monotonic(), files._files_by_session_and_coord
-            holders.pop(_HOLDER, None)
-            shown = {file for held in holders.values() for file in held.values()}
-            orphans = {*files._deferred_callables, *files._file_metadata} - shown
-            held_until = {file: held_until.get(file, now + seconds) for file in orphans}
-            # Those still shown too, since their page may start a run before the sweep below.
-            kept = shown | {file for file, end in held_until.items() if now < end}
-            holders[_HOLDER] = {file: file for file in kept}
-        sweep()
 
-    files.remove_orphaned_files = patient_sweep  # type: ignore[method-assign]
+def _serve(request: Request) -> Response:
+    if download := _by_token.get(request.path_params["token"]):
+        return download.make()
+    return PlainTextResponse("This page has been away too long. Reload it.", 404)
+
+
+ROUTE = Route("/{base:path}download/{token}", _serve, methods=["POST"])

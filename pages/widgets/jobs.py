@@ -20,7 +20,15 @@ _PATIENCE_SECONDS = 0.4  # work that ends sooner is shown at once, without a fla
 _POLL_SECONDS = 0.5
 _AWAY_SECONDS = 30  # a job outlasts a break in the connection of up to this long
 _LONG_JOBS = frozenset(
-    {"retrieval", "map", "queue", "language-file", "language-probe", "map-colours"}
+    {
+        "retrieval",
+        "retrieval-part",
+        "map",
+        "queue",
+        "language-file",
+        "language-probe",
+        "map-colours",
+    }
 )
 """Those whose size the visitor chooses. The others have a lane of their own, and pass them."""
 _QUICK_LANE = Lane(running=32, waiting=64)

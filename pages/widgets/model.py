@@ -1,6 +1,6 @@
 """Choosing a model, and where in it to look."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 import streamlit as st
@@ -15,7 +15,7 @@ from babelscope.core.model.names import (
     listed_models,
 )
 from babelscope.core.model.tokens import MIN_TOKENS
-from babelscope.core.model.views import POOLED_TICK, View
+from babelscope.core.model.views import OUTPUTS, View
 from babelscope.core.progress import Progress
 from babelscope.pages.widgets import jobs, sharing, state
 from babelscope.pages.widgets.display import explained, literal
@@ -108,11 +108,15 @@ def pooling_picker() -> str:
 
 
 def layer_picker(views: Sequence[View], default: View, key: str) -> View:
-    pooled = any(view.tick == POOLED_TICK for view in views)
-    about = explained("layer", "pooled") if pooled else explained("layer")
+    about = explained(*layer_terms(views))
     return state.choice(
         st.select_slider, "Layer", views, key, default, lambda view: view.tick, help=about
     )
+
+
+def layer_terms(views: Iterable[View]) -> list[str]:
+    """The glossary's entries for an axis with these views on it."""
+    return ["layer", *dict.fromkeys(view.tick for view in views if view.pooling in OUTPUTS)]
 
 
 def token_limit_picker() -> int | None:

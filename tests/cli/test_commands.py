@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from babelscope.core import Encoder
+from babelscope.core.cli.retrieval import command_for
 from babelscope.core.corpora.catalog import CORPORA, starter_sentences
 from babelscope.core.model.views import View
 from babelscope.core.retrieval import ARTICLE, RetrievalPlan, compute, run_retrieval
@@ -58,9 +59,9 @@ def test_the_shown_command_repeats_the_run(babelscope, tiny, tiny_classifier):
     plan = RetrievalPlan(
         pairs=PAIRS, models=(tiny, tiny_classifier), samples=25, layers=(-1, 1), seed=4, mixed=True
     )
-    plan = replace(plan, corrections=("centre", "csls"), max_tokens=20, precision="float64")
+    plan = replace(plan, corrections=("centre", "csls"), max_tokens=20)
     *_, run = run_retrieval(plan)
-    repeated = babelscope(*shlex.split(plan.command(7, mixed=True))[1:]).table()
+    repeated = babelscope(*shlex.split(command_for(plan, 7, mixed=True))[1:]).table()
     pd.testing.assert_frame_equal(repeated, run.table([7], mixed=True), check_dtype=False)
     assert set(repeated["chance"].round(9)) == {round(1 / 15, 9)}
 

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
         ("compare", r"sentence [23] is closest to sentence 1.*beats (\d+)%", 90),
         (
             "retrieval?partners=French&samples=40",
-            r"detector.*translation (\d+).*find 9\..*XLM-R",
+            r"tuned XLM-R.*translation (\d+).*find 9\..*XLM-R",
             80,
         ),
         ("map?sentences=30&view=3D", r"(\d+)% of a sentence's nearest.*Shuffled, 16%", 50),

@@ -32,17 +32,15 @@ def test_an_engineer_goes_from_three_sentences_to_a_benchmark_of_their_own(
 def learns_why_every_cosine_is_high(page):
     type_in(page, *SENTENCES)
     expect(page.locator(".legendtext").filter(has_text="Le train secret")).to_be_visible()
-    expect(answer(page)).to_contain_text(
-        re.compile("Unrelated .* typically score .*; centred, the")
-    )
+    expect(answer(page)).to_contain_text(re.compile("Unrelated .* score .*; centred, the"))
     expect(explanation(page, "Centred")).to_contain_text("what all sentences share")
 
     page.get_by_role("slider", name="Layer").press("Home")
-    expect(answer(page)).to_contain_text("At layer 0, ")
+    expect(answer(page)).to_contain_text("At layer 0 of")
     page.get_by_text("bos", exact=True).click()
     expect(answer(page)).to_contain_text("every sentence is the same")
     page.get_by_role("slider", name="Layer").press("ArrowRight")
-    expect(answer(page)).to_contain_text("At layer 1, ")
+    expect(answer(page)).to_contain_text("At layer 1 of")
 
 
 def exports_what_they_typed(page):
@@ -92,36 +90,6 @@ def reads_the_misses_and_exports(page):
         expect(page.get_by_role("tabpanel").get_by_text(proof).first).to_be_visible()
     settings = downloaded(page)[["negatives", "mixed", "corrections", "seed"]].drop_duplicates()
     assert settings.to_numpy().tolist() == [[29, True, "centre", 0]]
-
-
-def test_a_benchmark_outlasts_a_page_change_and_can_be_cancelled_and_resumed(
-    page, visit, make_model
-):
-    slow = make_model(hidden_size=256, num_hidden_layers=12)
-    partners = ["French", "Russian", "Dutch", "Italian", "German", "Polish", "Spanish", "Turkish"]
-    visit(
-        "retrieval",
-        model=slow,
-        samples=240,
-        direction="both",
-        partners=partners,
-        corrections="whiten",
-    )
-    expect(answer(page)).to_be_visible()
-    page.get_by_role("slider").last.press("Home")
-    expect(answer(page)).to_contain_text("guessing would find 50.")
-    open_page(page, "Moderate")
-    open_page(page, "Retrieval")
-    expect(
-        page.get_by_text(re.compile(r"Embedding and ranking · \d+% · about .* left"))
-    ).to_be_visible()
-
-    page.get_by_role("button", name="Cancel").click()
-    expect(page.get_by_text("Cancelled.")).to_be_visible()
-    expect(answer(page)).to_be_visible()
-    page.get_by_role("button", name="Resume").click()
-    page.get_by_role("button", name="Cancel").click()
-    expect(page.get_by_text("Cancelled.")).to_be_visible()
 
 
 def test_the_article_preset_says_what_it_costs_before_it_starts(page, visit, make_model):

@@ -121,7 +121,7 @@ def test_each_gets_what_they_would_get_alone_and_nothing_of_the_others(
     agree(downloaded(typist), expected, ["text_a", "text_b", "layer", "pooling"], ["cosine"])
 
     expect(answer(engineer)).to_contain_text("guessing would find 9.")
-    expected = alone("two", "retrieval", "--corpus", file, "--precision", "float64")
+    expected = alone("two", "retrieval", "--corpus", file)
     agree(downloaded(engineer), expected, ["source", "layer", "pooling"], ["accuracy"])
 
     for mapper, model in zip(mappers, ["two", "three"], strict=True):
