@@ -144,7 +144,8 @@ def _undecoded(detector: Detector, check: Check, threshold: float) -> None:
 def _text(place: DeltaGenerator, check: Check, found: list[Highlight] | None) -> None:
     """`found` is None until the highlights are ready, and for a message with no need of them."""
     reading = check.reading
-    title = "As typed" if reading.disguises else "The message"
+    changed = reading.text != reading.typed
+    title = "As typed" if changed else "The message"
     if check.long:
         title = "The worst passage of this long message"
     legend = "" if found is None else _LEGEND if found else "no single word stands out"
@@ -152,7 +153,7 @@ def _text(place: DeltaGenerator, check: Check, found: list[Highlight] | None) ->
         f"<small>{title}<span>{legend}</span></small>",
         _marked(reading.typed, reading.typed_span, check, found or []),
     ]
-    if reading.disguises:
+    if changed:
         parts += ["<small>As read</small>", _marked(reading.text, lambda s: s, check, found or [])]
     place.html(f'<div class="checked">{"".join(parts)}</div>')
 

@@ -344,7 +344,7 @@ class _Speller:
             handle = word.startswith("@") and word[1:].isalpha() and len(word) > 3
             return best.edits if self._is_consistent(best) and common and not handle else []
         if not word.isalpha() and not self._is_consistent(best):
-            habitual = swapped.issuperset(filter(str.isdigit, word))
+            habitual = all(character in swapped for character in word if character.isdigit())
             real = habitual and plausible(best.cost, len(best.text), leniently=True)
             return best.edits if real or self.lexicon.knows(best.text) else []
         if word.isalpha() and best.cost > self.lexicon.cost(word) + _CLEAR_GAIN / 2:
