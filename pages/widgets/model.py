@@ -69,6 +69,9 @@ def _picker(
     choices = [*extra, *(offered or NAMED_MODELS)]
     if offered and state.setting(key, shared) not in (*choices, None):
         st.toast("The link names a model that this server does not offer.", duration="long")
+    others = "Or type a Hugging Face id or a folder."
+    if offered:
+        others = "For any other model, open the link with a token that start-up printed."
     return state.choice(
         st.selectbox,
         label,
@@ -77,7 +80,7 @@ def _picker(
         default if default in choices else None,
         shared=shared,
         accept_new_options=not offered,
-        help=purpose if offered else f"{purpose}\n\nOr type a Hugging Face id or a folder.",
+        help=purpose if settings.models() else f"{purpose}\n\n{others}",
     )
 
 
