@@ -30,8 +30,8 @@ def type_in(page, *lines):
     page.locator("textarea").press("Control+Enter")
 
 
-def slide_text(page):
-    """Downloads the first chart's slide, and gives what was written around the chart."""
+def slide_text(page, chart=0):
+    """Downloads a chart's slide, and gives what was written around the chart."""
     page.evaluate("""() => {
         const pen = CanvasRenderingContext2D.prototype, write = pen.fillText;
         window.written = [];
@@ -42,7 +42,7 @@ def slide_text(page):
         window.restorePen = () => { pen.fillText = write; };
     }""")
     with page.expect_download(timeout=240_000):
-        page.get_by_role("button", name="Download image").first.click()
+        page.get_by_role("button", name="Download image").nth(chart).click()
     return " ".join(text for _, text in sorted(page.evaluate("restorePen(), written")))
 
 
