@@ -99,7 +99,7 @@ def tell(subject: Subject, tables: Tables, pooling: str = sample.PLAN.pooling) -
         f"model-labelled messages, half of them rude. Meaning: the translation among "
         f"{sample.PLAN.samples} sentences.",
         credits=(*sample.CREDITS, *scoring.SUITE_CREDITS),
-        link=sample.RETRIEVAL_LINK | {"versus": beside or NO_MODEL},
+        link=sample.RETRIEVAL_LINK | {"pooling": pooling, "versus": beside or NO_MODEL},
     )
 
 

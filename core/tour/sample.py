@@ -27,6 +27,7 @@ DESCRIPTION = (
 RETRIEVAL_LINK = {
     "samples": str(PLAN.samples),
     "negatives": str(PLAN.samples - 1),
+    "pooling": PLAN.pooling,
     "versus": NO_MODEL,
 }
 SETTINGS = {
@@ -56,7 +57,7 @@ def english() -> list[str]:
 def typical(results: "pd.Series[int]") -> str:
     """The shortest English sentence with the median result, so that no example flatters."""
     middling = results.index[results == results.quantile(0.5, interpolation="lower")]
-    return min((english()[row] for row in middling), key=len)
+    return min((text for row, text in enumerate(english()) if row in middling), key=len)
 
 
 def by_layer(
