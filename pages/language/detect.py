@@ -59,6 +59,7 @@ def show_typed() -> None:
         candidates_figure(texts, probabilities),
         "language-candidates",
         "The likeliest languages of each text",
+        footnote=_footnote(candidates),
     )
     if candidates:
         display.notes(excluded_notes(detector.detect(texts), candidates))
@@ -79,10 +80,20 @@ def show_file() -> None:
     )
     display.answer(tally_headline(found["language"], "messages"))
     display.notes([*excluded, *agreement_notes(found, messages.languages)])
-    show_chart(counts_figure(found["language"]), "language-counts", "Messages by language")
+    show_chart(
+        counts_figure(found["language"]),
+        "language-counts",
+        "Messages by language",
+        footnote=_footnote(candidates),
+    )
     _show_table(
         with_columns(messages.table.frame, {name: found[name].array for name in found.columns})
     )
+
+
+def _footnote(candidates: Sequence[str] | None) -> str:
+    among = f" Candidates: {', '.join(map(language_name, candidates))}." if candidates else ""
+    return f"Model: Babelscope's language head.{among}"
 
 
 def _show_table(table: pd.DataFrame) -> None:

@@ -35,7 +35,7 @@ def test_every_pages_slide_names_what_it_shows(page, visit, tiny_classifier):
     slide_has("BOS pooling", "layer 2", "PCA")
 
     open_page(page, "Language detection")
-    open_tab(page, "Probe the model")
+    open_tab(page, "Probe the layers")
     expect(page.locator(".st-key-probe-accuracy")).to_be_visible()
     slide_has("pooling")
 
