@@ -14,10 +14,11 @@ from babelscope.core.toxicity.detector import Check
 from babelscope.core.toxicity.disguises import Span
 from babelscope.core.toxicity.highlights import WORTH_EXPLAINING, Highlight, highlights
 from babelscope.core.toxicity.texts import OPENING, examples
+from babelscope.core.wording import quoted
 from babelscope.pages.moderate import versions
 from babelscope.pages.moderate.controls import MOST_CHARACTERS, TOO_LONG, offensive_toggle
 from babelscope.pages.widgets import display, jobs
-from babelscope.pages.widgets.chart import show_chart
+from babelscope.pages.widgets.chart import footnote_for, show_chart
 
 _MESSAGE = "message-text"
 _LEGEND = '<mark class="main">main cause</mark> <mark>lesser</mark>'
@@ -83,7 +84,10 @@ def _answer(detector: Detector, threshold: float, message: str) -> None:
     verdict = meaning.verdict(check.score, threshold, f":{colour}[**{{}}**]")
     display.answer(f"{verdict}  \n{meaning.meaning(detector, check.score)}")
     show_chart(
-        score_scale(check.score, threshold), "score", "The message's score beside the threshold"
+        score_scale(check.score, threshold),
+        "score",
+        "The message's score beside the threshold",
+        footnote=f"{footnote_for([detector.name])} Message: \u2068{quoted(message, 200)}\u2069",
     )
     text, about = st.empty(), st.container(gap="xsmall")
     _text(text, check, None)

@@ -41,7 +41,7 @@ from babelscope.pages.moderate.controls import offensive_toggle, set_threshold
 from babelscope.pages.moderate.desk import Desk, condition, keep, show_sidebar, watch
 from babelscope.pages.moderate.queue_list import Listing, show_list
 from babelscope.pages.widgets import display, jobs, state
-from babelscope.pages.widgets.chart import show_chart
+from babelscope.pages.widgets.chart import footnote_for, show_chart
 
 _FEW_ROWS = 100  # so few need not wait for other visitors' long jobs
 _SORTS = {"False alarms": 0, "Misses": 1}
@@ -70,7 +70,7 @@ def show(desk: Desk, detector: Detector, threshold: float) -> None:
         elif tab == "By language":
             _by_language(rows, detector, threshold)
         elif tab == "Threshold":
-            _threshold(review, rows, threshold)
+            _threshold(review, rows, detector, threshold)
         elif chosen := _mistakes(rows, threshold):
             show_list(listing(*chosen))
             display.terms("false alarm", "miss")
@@ -184,7 +184,7 @@ def _mistakes(rows: pd.DataFrame, threshold: float) -> tuple[pd.DataFrame, str] 
     return wrong[wrong["label"] == _SORTS[sort]], sort
 
 
-def _threshold(review: Review, rows: pd.DataFrame, threshold: float) -> None:
+def _threshold(review: Review, rows: pd.DataFrame, detector: Detector, threshold: float) -> None:
     curves, aims = st.columns([3, 2], gap="medium")
     language = aims.selectbox(
         "Language",
@@ -203,9 +203,13 @@ def _threshold(review: Review, rows: pd.DataFrame, threshold: float) -> None:
         return
     with curves:
         does = effect(scores, labels, threshold)
-        st.markdown(f"A threshold of **{threshold_text(threshold)}** {does}.")
+        st.container(key="answer-threshold").markdown(
+            f"A threshold of **{threshold_text(threshold)}** {does}."
+        )
         chart = threshold_curves(scores, labels, threshold)
-        show_chart(chart, "thresholds", "What each threshold would do")
+        among = language_name(language) if language else "all languages"
+        footnote = footnote_for([detector.name], f"{counted(len(rows), 'message')} in {among}")
+        show_chart(chart, "thresholds", "What each threshold would do", footnote=footnote)
     with aims:
         _aims(review, scores, labels)
     display.terms("threshold", "precision", "recall")

@@ -10,7 +10,7 @@ from babelscope.core.toxicity.meaning import SURE_OF_LANGUAGE, spread
 from babelscope.core.toxicity.texts import translations
 from babelscope.pages.moderate.controls import MOST_CHARACTERS, TOO_LONG
 from babelscope.pages.widgets import display, jobs, state
-from babelscope.pages.widgets.chart import show_chart
+from babelscope.pages.widgets.chart import footnote_for, show_chart
 
 _OWN = "Your own"
 _MOST_VERSIONS = 30
@@ -122,6 +122,12 @@ def _compare(
     )
     if scores is not None:
         # Isolated, so that an Arabic name does not reorder the figures around it.
-        st.markdown(spread([f"\u2068{name}\u2069" for name in names], scores, threshold, things))
+        isolated = [f"\u2068{name}\u2069" for name in names]
+        st.container(key=f"answer-{things}").markdown(spread(isolated, scores, threshold, things))
         title = f"The scores of the message's {things}"
-        show_chart(version_scores(names, texts, scores, threshold), things, title)
+        show_chart(
+            version_scores(names, texts, scores, threshold),
+            things,
+            title,
+            footnote=footnote_for([detector.name], f"threshold {threshold:g}"),
+        )
