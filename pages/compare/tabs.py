@@ -37,7 +37,7 @@ def _by_layer(
         "cosine-by-layer",
         "How alike the sentences are, layer by layer",
         footnote=footnote_for([each.model for each in comparisons], pooling=pooling)
-        + f" Compared with {_quoted(comparisons[0], anchor)}.",
+        + f" Compared with {_quoted(comparisons[0], anchor)}: {_others(comparisons[0], anchor)}.",
     )
     st.caption(
         "All sentences have much in common, so even unrelated ones get a high raw cosine. "
@@ -70,8 +70,14 @@ def _table(comparisons: Sequence[Comparison]) -> None:
     display.terms("cosine", "centred", *layers, "standing", "unrelated pairs")
 
 
-def _quoted(comparison: Comparison, row: int) -> str:
-    return f"sentence {row + 1}, \u2068{quoted(comparison.texts[row], 120)}\u2069"
+def _others(comparison: Comparison, anchor: int) -> str:
+    """The legend has room for only the start of each."""
+    rows = [row for row in range(len(comparison.texts)) if row != anchor]
+    return "; ".join(_quoted(comparison, row, max(20, 240 // len(rows))) for row in rows)
+
+
+def _quoted(comparison: Comparison, row: int, most: int = 120) -> str:
+    return f"sentence {row + 1}, \u2068{quoted(comparison.texts[row], most)}\u2069"
 
 
 def _alignment(comparison: Comparison, layer: int, anchor: int) -> None:

@@ -22,9 +22,9 @@ def test_every_pages_slide_names_what_it_shows(page, visit, tiny_classifier):
         return slide
 
     visit("compare", pooling="bos", anchor=2)
-    type_in(page, "good morning", "see you at noon", "bonjour")
+    type_in(page, "good morning to all of you in the room", "see you at noon", "bonjour")
     expect(page.locator(".legendtext", has_text="bonjour").first).to_be_visible()
-    slide_has("BOS pooling", "see you at noon")
+    slide_has("BOS pooling", "see you at noon", "to all of you in the room")
 
     visit("retrieval", samples=10, partners="French")
     expect(answer(page)).to_contain_text("guessing")
@@ -42,6 +42,8 @@ def test_every_pages_slide_names_what_it_shows(page, visit, tiny_classifier):
     visit("moderate", threshold=0.25)
     expect(answer(page)).to_contain_text("0.25")
     slide_has("0.25")
+    page.get_by_text("One message in many languages").click()
+    expect(page.locator(".js-plotly-plot .plot-container")).to_have_count(2)
     expect(page.get_by_role("button", name="Download image")).to_have_count(2)
     second = slide_text(page, 1)
     assert page.locator('[class*="st-key-answer-"]').inner_text()[:20] in second
