@@ -142,6 +142,8 @@ def test_two_visitors_on_one_machine_see_nothing_of_each_other(server, new_brows
     upload(first, tmp_path / "private.csv", 3)
     rows(first).first.get_by_role("button", name="Confirm").click()
     saved(first, 1)
+    expect(first).to_have_url(named := re.compile(r"review=(\w+)"))
+    key = named.search(first.url)[1]
 
     second.goto(f"{first.url}&token=guessed")
     expect(second.get_by_role("alert")).to_contain_text("this browser does not have")
@@ -154,11 +156,10 @@ def test_two_visitors_on_one_machine_see_nothing_of_each_other(server, new_brows
     first.get_by_role("combobox", name="Messages").click()
     first.get_by_role("option", name="reply").click()
     expect(rows(first).locator(".text")).to_have_text(["Thanks"] * 3)
-    first.keyboard.press("Escape")
-    button(first, "Open").click()
+    first.get_by_role("heading", name="Moderate").click()
+    button(first.locator(f".st-key-review-{key}"), "Open").click()
     saved(first, 1)
 
-    key = re.search(r"review=(\w+)", first.url)[1]
     with closing(sqlite3.connect(next(server.data.rglob(f"{key}.sqlite")))) as blocker:
         blocker.execute("BEGIN IMMEDIATE")
         rows(first).nth(1).get_by_role("button", name="Overrule").click()
