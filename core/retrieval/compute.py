@@ -85,7 +85,7 @@ class RetrievalPlan:
         seconds = sum(tokens / encoder.tokens_per_second for encoder in encoders)
         files = self.downloads()
         fetch = (
-            f"{len(files)} files ({sum(f.size for f in files) / 1e6:.0f} MB)"
+            f"{len(files)} files ({sum(f.size or 0 for f in files) / 1e6:.0f} MB)"
             if files
             else "nothing"
         )

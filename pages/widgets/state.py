@@ -137,11 +137,11 @@ def choice(
 
     def draw(word: str, widget_key: str) -> str:
         listed = list(dict.fromkeys([*named, word]))
-        start: dict[str, Any] = {
-            "select_slider": {"value": word},
-            "segmented_control": {"default": word, "required": True},
-            "pills": {"default": word, "required": True},
-        }.get(widget.__name__, {"index": listed.index(word)})
+        start: dict[str, Any] = {"index": listed.index(word)}
+        if widget.__name__ == "select_slider":
+            start = {"value": word}
+        elif widget.__name__ in ("segmented_control", "pills"):
+            start = {"default": word, "required": True}
         return widget(label, listed, key=widget_key, **start, **looks) or usual
 
     word = _control(key, usual, read, lambda word: [word], draw, shared)
@@ -202,9 +202,10 @@ def optional_number(label: str, least: int, key: str, **looks: Any) -> int | Non
 
     def draw(value: int | None, widget_key: str) -> int | None:
         _start_at(widget_key, value)  # a box that is given a value cannot be emptied
-        return st.number_input(
+        typed: int | None = st.number_input(
             label, least, value=None, key=widget_key, persist_state="session", **looks
         )
+        return typed
 
     return _control(key, None, read, _as_word, draw)
 
