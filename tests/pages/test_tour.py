@@ -90,7 +90,7 @@ def test_a_presenter_steps_through_the_story_and_leaves_a_file_behind(page, visi
     assert page.evaluate("history.length") == entries + 6
 
     with page.expect_download() as download:
-        page.locator(".st-key-report button").first.click()
+        page.locator(".st-key-tour-top .download-button").click()
     report = download.value.path().read_text("utf-8")
     assert "768 model-written test messages" in report
     assert "hushword" not in report
