@@ -13,7 +13,6 @@ import sys
 import tempfile
 import time
 import zipfile
-from collections import deque
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -23,7 +22,7 @@ import pandas as pd
 
 from babelscope.core import BabelscopeError
 from babelscope.core.corpora.catalog import starter_sentences
-from babelscope.core.tables import Source, limits, read_messages, stream_messages, table_writer
+from babelscope.core.tables import Source, limits, read_messages, table_writer
 
 USUAL_ROWS = 20_000
 _read_csv = partial(pd.read_csv, dtype=str, na_filter=False)
@@ -42,8 +41,6 @@ _MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 def read(how: str, path: Path) -> None:
     if how == "pandas":
         PEERS[path.name.partition(".")[2]](path)
-    elif how == "streamed":
-        deque(stream_messages(Source.open(path)), maxlen=0)
     elif how == "whole":
         read_messages(Source.open(path))
     else:
@@ -86,28 +83,20 @@ def write_messages(folder: Path, rows: int, format: str) -> Path:
     return path
 
 
-def growth(folder: Path, rows: int, format: str) -> list[dict[str, object]]:
+def growth(folder: Path, rows: int, format: str) -> dict[str, object]:
     tiny, usual, large = (write_messages(folder, n, format) for n in (10, rows, 10 * rows))
     peer_seconds, peer_megabytes = cost("pandas", large, tiny)
-    results: list[dict[str, object]] = []
-    for how in ("whole", "streamed"):
-        (seconds, megabytes), (more_seconds, more_megabytes) = (
-            cost(how, path, tiny) for path in (usual, large)
-        )
-        results.append(
-            {
-                "format": format,
-                "read": how,
-                "s": seconds,
-                "s at 10×": more_seconds,
-                "time growth": more_seconds / seconds,
-                "MB": megabytes,
-                "MB at 10×": more_megabytes,
-                "time / pandas": more_seconds / peer_seconds,
-                "memory / pandas": more_megabytes / max(peer_megabytes, 1),
-            }
-        )
-    return results
+    seconds, megabytes = cost("whole", usual, tiny)
+    more_seconds, more_megabytes = cost("whole", large, tiny)
+    return {
+        "format": format,
+        "s": seconds,
+        "s at 10×": more_seconds,
+        "MB": megabytes,
+        "MB at 10×": more_megabytes,
+        "time / pandas": more_seconds / peer_seconds,
+        "memory / pandas": more_megabytes / max(peer_megabytes, 1),
+    }
 
 
 def refusals(folder: Path) -> list[dict[str, object]]:
@@ -140,7 +129,7 @@ def refusals(folder: Path) -> list[dict[str, object]]:
 
 def main(rows: int, formats: list[str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        results = [row for format in formats for row in growth(Path(scratch), rows, format)]
+        results = [growth(Path(scratch), rows, format) for format in formats]
         print(f"{rows:,} and {10 * rows:,} rows")
         for table in (results, refusals(Path(scratch))):
             print(pd.DataFrame(table).to_string(index=False, float_format="{:.2f}".format), "\n")

@@ -1,10 +1,12 @@
 """Pieces of notes and errors, which must each fit on one line."""
 
+import re
 from collections.abc import Collection
 from itertools import islice
 
 _MAX_QUOTED = 40
 _MAX_LISTED = 12
+_TERMINAL_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def counted(count: int, noun: str) -> str:
@@ -20,6 +22,11 @@ def listed(values: Collection[str]) -> str:
     shown = ", ".join(map(quoted, islice(values, _MAX_LISTED)))
     hidden = len(values) - _MAX_LISTED
     return f"{shown} and {hidden:,} more" if hidden > 0 else shown
+
+
+def printable(text: str) -> str:
+    """With escape sequences spelt out, which a terminal would otherwise obey."""
+    return _TERMINAL_CONTROL.sub(lambda control: f"\\x{ord(control[0]):02x}", text)
 
 
 def per_hundred(rate: float) -> str:

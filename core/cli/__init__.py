@@ -19,7 +19,7 @@ from . import (
     serve,
     train,
 )
-from .console import say
+from .console import say, with_option
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 cli.command()(app.app)
@@ -49,8 +49,11 @@ def main() -> None:
     try:
         sys.exit(cli(prog_name="babelscope", standalone_mode=False) or 0)
     except BabelscopeError as error:
-        option = f" See --{error.argument.replace('_', '-')}." if error.argument else ""
-        say(f"Error: {error}{option}")
+        say(f"Error: {with_option(error)}")
+        sys.exit(1)
+    except OSError as error:  # such as a full disk
+        place = f" ({error.filename})" if error.filename else ""
+        say(f"Error: {error.strerror or error}{place}.")
         sys.exit(1)
     except typer.TyperException as error:
         say(f"Error: {error.format_message()} See --help.")

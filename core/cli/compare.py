@@ -37,7 +37,7 @@ def compare(
     from ..model.encoder import Encoder
     from ..tables import Source, check_output, read_table, write_table
 
-    check_output(output)
+    check_output(output, apart_from=["-"])
     if texts == ["-"]:
         lines = read_table(Source("input.txt", Source.open("-").content)).frame["text"]
         texts = [line for line in lines if line.strip()]

@@ -7,7 +7,9 @@ from contextlib import contextmanager
 from rich import progress as bars
 from rich.console import Console
 
+from ..errors import BabelscopeError
 from ..progress import Meter, Progress
+from ..wording import printable
 
 _LOG_SECONDS = 10
 _console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -15,7 +17,11 @@ _console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft
 
 def say(*lines: str) -> None:
     for line in lines:
-        _console.print(line)
+        _console.print(printable(line))
+
+
+def with_option(error: BabelscopeError) -> str:
+    return f"{error} See --{error.argument.replace('_', '-')}." if error.argument else str(error)
 
 
 @contextmanager

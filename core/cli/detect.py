@@ -35,12 +35,12 @@ def detect(
     )
 
     check_output(output)
-    chunks = stream_messages(Source.open(file), text_column=text_column)
+    chunks = stream_messages(Source.open(file), text_column=text_column, output=output)
     counts: Counter[str] = Counter()
     with showing_progress() as progress:
         detector = LanguageDetector.load(progress=progress)
         candidates = detector.codes_of(options.words(languages) or None)
-        with table_writer(output) as writer:
+        with table_writer(output, say) as writer:
             for chunk in chunks:
                 progress("Detecting languages", counts.total(), chunk.rows_in_file)
                 found = findings(detector.probabilities(chunk.texts, candidates=candidates), top)

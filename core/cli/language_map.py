@@ -91,7 +91,7 @@ def language_map(
     if page:
         check_writable(page)
     else:
-        check_output(output)
+        check_output(output, apart_from=options.names_or_paths(corpus))
     names, roles = options.names_or_paths(corpus) or ("starter",), options.column_roles(columns)
     codes = [w if w == UNDETERMINED else language_code(w) for w in options.words(languages)]
     with showing_progress() as progress:

@@ -25,28 +25,21 @@ def score(
     output: options.Output = None,
 ) -> None:
     """Add `toxicity`, `flagged`, `language` and the kinds to each row, writing as it goes."""
-    from ..tables import Source, check_output, is_being_read, stream_messages, table_writer
+    from ..tables import Source, check_output, stream_messages, table_writer
     from ..toxicity.detector import Detector
     from ..toxicity.verdicts import Tally, judged_rows
 
     check_output(output)
     chunks = stream_messages(
-        Source.open(file), text_column=text_column, language_column=language_column
+        Source.open(file), text_column=text_column, language_column=language_column, output=output
     )
     with showing_progress() as progress:
         detector = Detector.load(model, device=device, toxic_label=toxic_label, progress=progress)
         tally = Tally(detector.threshold if threshold is None else threshold)
-        with table_writer(output) as writer:
-            try:
-                for rows in judged_rows(chunks, detector, tally.threshold, progress, say):
-                    writer.write(rows)
-                    tally.add(rows["toxicity"].to_numpy())
-            except KeyboardInterrupt:
-                if output and is_being_read(output):
-                    say(f"Stopped. {file} is unchanged.")
-                else:
-                    say(f"Stopped. The first {tally.rows:,} rows are written.")
-                raise
+        with table_writer(output, say) as writer:
+            for rows in judged_rows(chunks, detector, tally.threshold, progress, say):
+                writer.write(rows)
+                tally.add(rows["toxicity"].to_numpy())
     say(*tally.notes())
 
 
@@ -78,8 +71,8 @@ def evaluate(
     from ..toxicity.surface import surface_check
     from ..training.datasets import evaluation_set
 
-    check_output(output)
-    check_output(mistakes)
+    check_output(output, apart_from=sets or ())
+    check_output(mistakes, apart_from=[*(sets or ()), output])
     with showing_progress() as progress:
         columns = text_column, label_column, language_column
         names = dict.fromkeys(sets or ["behaviour"])

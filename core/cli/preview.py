@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..errors import BabelscopeError
-from .console import say
+from .console import say, with_option
 
 
 def preview(
@@ -16,7 +16,7 @@ def preview(
 ) -> None:
     """Check a whole file without loading a model. Shows its top rows, and the columns guessed."""
     from ..corpora.own_files import corpus_in, corpus_table
-    from ..tables import Source, choose_columns, suggest_columns, write_table
+    from ..tables import Source, choose_columns, messages_in, suggest_columns, write_table
 
     source = Source.open(file)
     table = corpus_table(source)
@@ -24,6 +24,7 @@ def preview(
 
     def as_messages() -> str:
         columns, _ = choose_columns(source.name, frame, None, None, None, labelled=False)
+        messages_in(source, table, columns)
         return f"{replace(columns, label=suggest_columns(frame).label).describe()}."
 
     say(
@@ -38,4 +39,4 @@ def _outcome(reading: Callable[[], str]) -> str:
     try:
         return reading()
     except BabelscopeError as error:
-        return str(error)
+        return with_option(error)

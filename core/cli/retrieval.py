@@ -65,7 +65,7 @@ def retrieval(
     from ..retrieval import ARTICLE, CORRECTIONS, USUAL_NEGATIVES, RetrievalPlan, run_retrieval
     from ..tables import check_output, write_table
 
-    check_output(output)
+    check_output(output, apart_from=options.names_or_paths(corpus))
     counts = list(map(_negatives, options.words(negatives))) or [USUAL_NEGATIVES]
     roles = options.column_roles(columns)
     corpora = [open_corpus(name, roles) for name in options.names_or_paths(corpus)]

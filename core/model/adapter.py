@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from ..errors import BabelscopeError, first_line
@@ -78,7 +78,7 @@ class Adapter:
 
     def write(self, folder: Path) -> None:
         with atomic_path(folder / WEIGHTS_FILE) as path:
-            save_file({name: t.cpu().contiguous() for name, t in self.tensors.items()}, path)
+            path.write_bytes(save({name: t.cpu().contiguous() for name, t in self.tensors.items()}))
         fields = {"format_version": FORMAT_VERSION, **asdict(self.card)}
         with atomic_path(folder / CARD_FILE) as path:
             path.write_text(json.dumps(fields, indent=2) + "\n", encoding="utf-8")

@@ -1,24 +1,22 @@
 """Users' files, read as tables or as messages, and written back."""
 
-from .added_columns import making_way, renaming_notes, with_columns
-from .columns import find_column
-from .export import (
-    FORMATS,
-    check_output,
-    check_writable,
-    table_bytes,
-    table_writer,
-    write_file,
-    write_table,
+from .columns import find_column, parse_labels
+from .messages import (
+    MessageColumns,
+    Messages,
+    choose_columns,
+    messages_in,
+    read_messages,
+    stream_messages,
+    suggest_columns,
+    unread_labels,
 )
-from .formats import read_table
-from .labels import parse_labels
-from .message_columns import MessageColumns, choose_columns, suggest_columns, unread_labels
-from .messages import Messages, messages_in, read_messages, stream_messages
+from .output import check_output, check_writable, table_writer, write_file, write_table
+from .reading import read_table
 from .searching import Searchable
-from .source import Source, is_being_read
-from .table import Table
-from .writers import excel_holds
+from .source import Source
+from .table import Table, making_way, renaming_notes, with_columns
+from .writers import FORMATS, excel_holds, table_bytes
 
 __all__ = [
     "FORMATS",
@@ -32,7 +30,6 @@ __all__ = [
     "choose_columns",
     "excel_holds",
     "find_column",
-    "is_being_read",
     "making_way",
     "messages_in",
     "parse_labels",

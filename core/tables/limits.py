@@ -1,6 +1,4 @@
-"""How much a file may hold. Each limit is checked while reading, before the memory is spent."""
-
-import zipfile
+"""How much a file may hold. Sizes and counts are checked before the memory is spent."""
 
 from ..errors import BabelscopeError
 
@@ -11,7 +9,6 @@ MAX_COLUMNS = 1_000
 MAX_CELLS = 20_000_000
 MAX_NESTING = 32
 MAX_CELL_CHARACTERS = 1_000_000
-MAX_LINE_CHARACTERS = 10_000_000
 
 _SPLIT = "Split it into smaller files."
 
@@ -28,48 +25,26 @@ def check_unpacked_size(name: str, size: int) -> None:
         )
 
 
-def check_members(name: str, members: list[zipfile.ZipInfo]) -> None:
-    check_unpacked_size(name, sum(member.file_size for member in members))
-    for member in members:
-        # zipfile unpacks the other methods without regard to the size that was announced.
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise BabelscopeError(f"{name} is compressed in an unusual way. Unpack it first.")
-        if member.flag_bits & 1:
-            raise BabelscopeError(f"{name} is protected by a password. Unpack it first.")
-
-
-def check_rows(name: str, count: int) -> None:
-    if count > MAX_ROWS:
+def check_shape(name: str, rows: int = 0, columns: int = 0, cells: int = 0) -> None:
+    if rows > MAX_ROWS:
         raise BabelscopeError(f"{name} has more than {MAX_ROWS:,} lines or rows. {_SPLIT}")
-
-
-def check_columns(name: str, count: int) -> None:
-    if count > MAX_COLUMNS:
+    if columns > MAX_COLUMNS:
         raise BabelscopeError(
             f"{name} has more than {MAX_COLUMNS:,} columns. Keep those that you need, and clear "
             "any stray cells far from the table."
         )
-
-
-def check_cells(name: str, count: int) -> None:
-    if count > MAX_CELLS:
+    if max(cells, rows * columns) > MAX_CELLS:
         raise BabelscopeError(f"{name} has more than {MAX_CELLS:,} cells or values. {_SPLIT}")
 
 
-def check_nesting(place: str, depth: int) -> None:
-    if depth > MAX_NESTING:
-        raise too_deep(place)
-
-
-def too_deep(place: str) -> BabelscopeError:
+def too_deep(name: str) -> BabelscopeError:
     return BabelscopeError(
-        f"{place} is nested more than {MAX_NESTING} levels deep. Keep the fields that you need."
+        f"{name} is nested more than {MAX_NESTING} levels deep. Keep the fields that you need."
     )
 
 
-def check_cell_length(place: str, characters: int) -> None:
-    if characters > MAX_CELL_CHARACTERS:
-        raise BabelscopeError(
-            f"{place} has a text of more than {MAX_CELL_CHARACTERS:,} characters. Shorten it, or "
-            "split it over several rows."
-        )
+def too_long(name: str, row: int) -> BabelscopeError:
+    return BabelscopeError(
+        f"Data row {row:,} of {name} has a text of more than {MAX_CELL_CHARACTERS:,} characters. "
+        "Shorten it, or split it over several rows."
+    )

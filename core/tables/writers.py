@@ -1,67 +1,124 @@
-"""Each output format, written a few rows at a time. No message becomes a spreadsheet formula."""
+"""A table as the bytes of each output format. No message becomes a spreadsheet formula."""
 
 import codecs
 import csv
 import io
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
-from functools import partial
-from typing import IO
+import re
+from collections.abc import Callable
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..errors import BabelscopeError
-from .escapes import escape_controls, guard_formula
-from .plain_rows import plain_rows
+from ..wording import printable
+from .table import SheetValues, first_longer
 
-Append = Callable[[pd.DataFrame], None]
-Writer = Callable[[IO[bytes], pd.DataFrame | None], AbstractContextManager[Append]]
-"""Takes the file, and the whole table where that is known beforehand."""
+FORMATS = ("csv", "tsv", "xlsx", "json", "jsonl", "parquet")
+APPENDABLE = ("csv", "tsv", "json", "jsonl")
+JSON_CLOSING = b"\n]\n"
 
 _EXCEL_MAX_ROWS = 1_048_576
 _EXCEL_MAX_CHARACTERS = 32_767
+# Apostrophes that were typed get one more, so that the guard can always be taken off again.
+_NEEDS_GUARD = re.compile(r"'*(?!-\d+(?:\.\d+)?(?:[eE][-+]?\d+)?\Z)\s*[=+\-@]")
+_XML_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+_XML_ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_")
 
 
-@contextmanager
-def piped(file: IO[bytes], whole: pd.DataFrame | None) -> Iterator[Append]:
-    """Plain CSV for other programs, with its text unchanged."""
-    started = False
-
-    def append(frame: pd.DataFrame) -> None:
-        nonlocal started
-        # csv quotes only the line ends that it writes, and a bare carriage return splits a row.
-        text = frame.to_csv(
-            index=False,
-            header=not started,
-            lineterminator="\n",
-            quoting=csv.QUOTE_NONNUMERIC if _holds_any(frame, "\r") else csv.QUOTE_MINIMAL,
-        )
-        started = True
-        file.write(text.encode())
-
-    yield append
+def table_bytes(frame: pd.DataFrame, format: str) -> bytes:
+    match format:
+        case "xlsx":
+            return _excel(frame)
+        case "parquet":
+            # A Parquet column has one type, so one that mixes numbers and text becomes text.
+            kinds = {name: pd.api.types.infer_dtype(column) for name, column in frame.items()}
+            mixed = [name for name, kind in kinds.items() if kind.startswith(("mixed", "empty"))]
+            plain = pd.DataFrame(frame).astype(dict.fromkeys(mixed, "str"))
+            return plain.to_parquet(index=False)
+        case "tsv":
+            needs_quotes = re.search('["\t\r\n]', "".join(_texts(frame))) is not None
+            return _spreadsheet_text(frame, "\t", True, quote_header=needs_quotes)
+        case "csv" | "json" | "jsonl":
+            return rows_bytes(frame, format, True) + (JSON_CLOSING if format == "json" else b"")
+    raise BabelscopeError(f"Cannot write '{format}'. Choose from: {', '.join(FORMATS)}.")
 
 
-@contextmanager
-def _delimited(file: IO[bytes], whole: pd.DataFrame | None, separator: str) -> Iterator[Append]:
-    # A quoted header tells a reader that a TSV's quotes are not part of its text.
-    announced = separator == "\t" and (whole is None or _holds_any(whole, '"\t\r\n'))
+def rows_bytes(frame: pd.DataFrame, format: str, is_first: bool) -> bytes:
+    """Some rows of a format that can be appended to. A JSON array is left open."""
+    if format in ("csv", "tsv"):
+        separator = "," if format == "csv" else "\t"
+        return _spreadsheet_text(frame, separator, is_first, quote_header=format == "tsv")
+    header, rows = _plain_rows(frame)
+    records = [json.dumps(dict(zip(header, row, strict=True)), ensure_ascii=False) for row in rows]
+    if format == "jsonl":
+        return "".join(f"{record}\n" for record in records).encode()
+    return (("[\n" if is_first else ",\n") + ",\n".join(records)).encode()
 
-    def encoded(rows: Iterable[Sequence[object]], quote_all: bool = False) -> bytes:
-        text = io.StringIO()
-        csv.writer(
-            text, delimiter=separator, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
-        ).writerows([guard_formula(v) if isinstance(v, str) else v for v in row] for row in rows)
-        return text.getvalue().encode()
 
-    def append(frame: pd.DataFrame) -> None:
-        header, rows = plain_rows(frame)
-        # Excel needs the mark to read UTF-8.
-        opening = b"" if file.tell() else codecs.BOM_UTF8 + encoded([header], announced)
-        file.write(opening + encoded(rows))
+def piped_bytes(frame: pd.DataFrame, is_first: bool, to_terminal: bool) -> bytes:
+    """Plain CSV. For another program its text is unchanged."""
+    frame = _with_texts(frame, printable) if to_terminal else frame
+    # csv quotes only the line ends that it writes, and a bare carriage return splits a row.
+    quoting: Any = csv.QUOTE_NONNUMERIC if "\r" in "".join(_texts(frame)) else csv.QUOTE_MINIMAL
+    return frame.to_csv(index=False, header=is_first, lineterminator="\n", quoting=quoting).encode()
 
-    yield append
+
+def guard_formula(text: str) -> str:
+    return f"'{text}" if _NEEDS_GUARD.match(text) else text
+
+
+def unguard_formula(text: str) -> str:
+    return text[1:] if text.startswith("'") and _NEEDS_GUARD.match(text) else text
+
+
+def _spreadsheet_text(
+    frame: pd.DataFrame, separator: str, is_first: bool, quote_header: bool
+) -> bytes:
+    """A quoted header tells a reader that a TSV's quotes are not part of its text."""
+    frame = _with_texts(frame, guard_formula)
+    options: dict[str, Any] = {"sep": separator, "index": False, "lineterminator": "\r\n"}
+    quoting: Any = csv.QUOTE_ALL if quote_header else csv.QUOTE_MINIMAL
+    header: str = frame[:0].to_csv(quoting=quoting, **options)
+    opening = codecs.BOM_UTF8 + header.encode()  # Excel needs the mark to read UTF-8
+    rows: str = frame.to_csv(header=False, **options)
+    return (opening if is_first else b"") + rows.encode()
+
+
+def _with_texts(frame: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFrame:
+    def changed(value: Any) -> Any:
+        return change(value) if isinstance(value, str) else value
+
+    columns = {
+        changed(name): column.map(changed) if column.dtype.kind == "O" else column
+        for name, column in frame.reset_index(drop=True).items()
+    }
+    return pd.DataFrame(columns)
+
+
+def _texts(frame: pd.DataFrame) -> list[str]:
+    cells = (cell for name, column in frame.items() for cell in (name, *column.tolist()))
+    return [cell for cell in cells if isinstance(cell, str)]
+
+
+def _plain_rows(frame: pd.DataFrame) -> tuple[list[str], list[tuple[Any, ...]]]:
+    """The header, and rows of Python's own strings, numbers, booleans and None."""
+
+    def plain(value: Any) -> Any:
+        value = value.item() if isinstance(value, np.generic) else value
+        is_number = isinstance(value, int) or (isinstance(value, float) and np.isfinite(value))
+        return value if is_number or value is None else str(value)
+
+    columns = []
+    for _, column in frame.items():
+        if column.dtype == "float32":
+            column = column.astype(str).astype(float)  # 0.8, and not 0.800000011920929
+        columns.append(map(plain, column.astype(object).where(column.notna(), None)))
+    return list(map(str, frame.columns)), list(zip(*columns, strict=True))
+
+
+# Excel
 
 
 def excel_holds(rows: int, longest_text: float) -> bool:
@@ -69,111 +126,50 @@ def excel_holds(rows: int, longest_text: float) -> bool:
     return not (rows > _EXCEL_MAX_ROWS or longest_text > _EXCEL_MAX_CHARACTERS)
 
 
-@contextmanager
-def _excel(file: IO[bytes], whole: pd.DataFrame | None) -> Iterator[Append]:
+def check_fits_excel(frame: pd.DataFrame) -> None:
+    advice = "Write this table as CSV or Parquet."
+    if len(frame) >= _EXCEL_MAX_ROWS:
+        raise BabelscopeError(f"Excel holds at most {_EXCEL_MAX_ROWS - 1:,} rows. {advice}")
+    if row := first_longer(_with_texts(frame, _escape_controls), _EXCEL_MAX_CHARACTERS):
+        raise BabelscopeError(
+            f"Data row {row:,} has a text of more than {_EXCEL_MAX_CHARACTERS:,} characters, which "
+            f"Excel cannot hold. {advice}"
+        )
+
+
+def _excel(frame: pd.DataFrame) -> bytes:
+    """Cell by cell, since `DataFrame.to_excel` makes a formula of `=1+1`."""
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
 
-    book = openpyxl.Workbook(write_only=True)
+    check_fits_excel(frame)
+    book, content = openpyxl.Workbook(write_only=True), io.BytesIO()
     sheet = book.create_sheet("Babelscope")
-    count = 0
 
-    def text_cell(text: str) -> object:
-        cell = WriteOnlyCell(sheet, text)
-        cell.data_type = "s"  # else `=1+1` is a formula and `#N/A` an error
-        return cell
+    def cell(value: Any, originals: dict[str, tuple[Any, str | None]]) -> Any:
+        if not isinstance(value, str):
+            return value
+        original, number_format = originals.get(value, (_escape_controls(value), None))
+        made = WriteOnlyCell(sheet, original)
+        if number_format:
+            made.number_format = number_format
+        if isinstance(original, str):
+            made.data_type = "s"
+        return made
 
-    def append(frame: pd.DataFrame) -> None:
-        nonlocal count
-        header, body = plain_rows(frame)
-        rows = [
-            [escape_controls(value) if isinstance(value, str) else value for value in row]
-            for row in (body if count else (header, *body))
-        ]
-        longest = max((len(v) for row in rows for v in row if isinstance(v, str)), default=0)
-        if not excel_holds(count + len(rows), longest):
-            raise BabelscopeError(
-                f"Excel holds at most {_EXCEL_MAX_ROWS - 1:,} rows and {_EXCEL_MAX_CHARACTERS:,} "
-                "characters in a cell. Write this table as CSV or Parquet."
-            )
-        count += len(rows)
-        for row in rows:
-            sheet.append([text_cell(value) if isinstance(value, str) else value for value in row])
-
-    try:
-        yield append
-    finally:
-        book.save(file)
+    header, rows = _plain_rows(frame)
+    originals = [SheetValues.of(frame).get(name, {}) for name in header]
+    sheet.append([cell(name, {}) for name in header])
+    for row in rows:
+        sheet.append(list(map(cell, row, originals)))
+    book.save(content)
+    return content.getvalue()
 
 
-@contextmanager
-def _json(file: IO[bytes], whole: pd.DataFrame | None) -> Iterator[Append]:
-    """The array is closed after every chunk, and opened again for the next."""
-    closing, is_empty = b"\n]\n", True
-    file.write(b"[" + closing)
-
-    def append(frame: pd.DataFrame) -> None:
-        nonlocal is_empty
-        if records := ",\n".join(_json_records(frame)):
-            file.seek(-len(closing), io.SEEK_END)
-            file.write((b"\n" if is_empty else b",\n") + records.encode() + closing)
-            is_empty = False
-
-    yield append
+def _escape_controls(text: str) -> str:
+    """Excel's spelling of the characters that XML cannot hold, such as `_x000D_`."""
+    return _XML_UNSAFE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
 
 
-@contextmanager
-def _json_lines(file: IO[bytes], whole: pd.DataFrame | None) -> Iterator[Append]:
-    def append(frame: pd.DataFrame) -> None:
-        file.write("".join(f"{record}\n" for record in _json_records(frame)).encode())
-
-    yield append
-
-
-@contextmanager
-def _parquet(file: IO[bytes], whole: pd.DataFrame | None) -> Iterator[Append]:
-    import pyarrow
-    import pyarrow.parquet
-
-    writer = None
-
-    def append(frame: pd.DataFrame) -> None:
-        nonlocal writer
-        # A Parquet column has one type, so one that mixes numbers and text becomes text.
-        mixed = [
-            name
-            for name, column in frame.items()
-            if pd.api.types.infer_dtype(column) in ("mixed", "mixed-integer", "empty")
-        ]
-        frame = frame.astype(dict.fromkeys(mixed, "str"))
-        rows = pyarrow.Table.from_pandas(frame, preserve_index=False)
-        writer = writer or pyarrow.parquet.ParquetWriter(file, rows.schema)
-        writer.write_table(rows.cast(writer.schema))
-
-    try:
-        yield append
-    finally:
-        if writer:
-            writer.close()
-
-
-def _holds_any(frame: pd.DataFrame, characters: str) -> bool:
-    cells = (cell for name, column in frame.items() for cell in (name, *column.tolist()))
-    text = "".join(cell for cell in cells if isinstance(cell, str))
-    return any(character in text for character in characters)
-
-
-def _json_records(frame: pd.DataFrame) -> list[str]:
-    header, rows = plain_rows(frame)
-    return [json.dumps(dict(zip(header, row, strict=True)), ensure_ascii=False) for row in rows]
-
-
-WRITERS: dict[str, Writer] = {
-    "csv": partial(_delimited, separator=","),
-    "tsv": partial(_delimited, separator="\t"),
-    "xlsx": _excel,
-    "json": _json,
-    "jsonl": _json_lines,
-    "parquet": _parquet,
-}
-UNREADABLE_UNTIL_CLOSED = ("xlsx", "parquet")
+def unescape_controls(text: str) -> str:
+    return _XML_ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)

@@ -1,6 +1,7 @@
 """The optimisation itself. A resumed run takes the very steps that an unbroken one would."""
 
 import hashlib
+import io
 import math
 import pickle
 import time
@@ -117,8 +118,9 @@ class Loop:
             "parameters": [value.detach() for value in self._parameters],
             "optimizer": self._optimizer.state_dict(),
         }
-        with atomic_path(self._checkpoint) as scratch, scratch.open("wb") as file:
-            torch.save(state, file)
+        torch.save(state, saved := io.BytesIO())  # torch hides a full disk behind its own error
+        with atomic_path(self._checkpoint) as scratch:
+            scratch.write_bytes(saved.getbuffer())
 
     def _restore(self) -> int:
         """Returns how many steps are already done."""

@@ -25,6 +25,10 @@ from babelscope.pages.widgets import display
 Made = TypeVar("Made")
 
 FORMATS = "CSV, TSV, Excel, JSON, JSON Lines, Parquet or plain text; zipped or not."
+_CHATS = (
+    "An export of WhatsApp, Telegram, Facebook, Instagram, Slack, Discord, Twitch, YouTube "
+    "or Reddit."
+)
 PREVIEW_WIDTH = 620
 _PREVIEW_ROWS = 5
 _PREVIEW_CHARACTERS = 200
@@ -52,7 +56,7 @@ def uploaded_messages(key: str, label: str, *, labels: bool = True) -> Messages 
 
     It has labels if a column holds some, unless `labels` is off. Its notes are shown here.
     """
-    upload = uploaded_table(key, label, f"A table with a column of messages. {FORMATS}")
+    upload = uploaded_table(key, label, f"{_CHATS} Or a table with a column of messages: {FORMATS}")
     if upload is None:
         return None
     with file_bar(key, upload):
@@ -77,7 +81,9 @@ def uploaded_table(
 ) -> Upload | None:
     """Shows an uploader until it has a file that can be read."""
     if f"{key}-upload" not in st.session_state:
-        file = st.file_uploader(label, help=help, key=f"{key}-uploader")
+        # A new uploader for each file. After `st.stop`, the old one would hand the last file back.
+        last = st.session_state.get(f"{key}-last-file", "")
+        file = st.file_uploader(label, help=help, key=f"{key}-uploader{last}")
         if file is None:
             return None
         try:
@@ -88,7 +94,8 @@ def uploaded_table(
             display.show_error(error)
             return None
         _release(file.file_id)
-        st.rerun()  # without the uploader, which would else hand the file back after Close
+        st.session_state[f"{key}-last-file"] = file.file_id
+        st.rerun()
     upload: Upload = st.session_state[f"{key}-upload"]
     return upload
 
@@ -121,6 +128,7 @@ def preview(frame: pd.DataFrame, chosen: list[str | None]) -> None:
     """The top rows as they were read, with the chosen columns first."""
     order = list(dict.fromkeys([*filter(None, chosen), *frame.columns]))
     top = frame.head(_PREVIEW_ROWS)[order].map(lambda cell: cell[:_PREVIEW_CHARACTERS])
+    top.attrs.clear()
     st.dataframe(top, width=PREVIEW_WIDTH, hide_index=True, placeholder="")
 
 

@@ -8,8 +8,14 @@ import pandas as pd
 import streamlit as st
 
 from babelscope.core.corpora.catalog import Corpus
-from babelscope.core.corpora.corpus_columns import PARTS, Roles, guess_roles, role_name
-from babelscope.core.corpora.own_files import corpus_in, corpus_table
+from babelscope.core.corpora.own_files import (
+    PARTS,
+    Roles,
+    corpus_in,
+    corpus_table,
+    guess_roles,
+    role_name,
+)
 from babelscope.core.errors import BabelscopeError
 from babelscope.core.languages import find_language, language_name
 from babelscope.core.wording import quoted

@@ -54,14 +54,15 @@ def test_an_interrupted_run_keeps_the_rows_it_finished(
     assert result.code == 130
     assert 0 < len(kept) < len(TEXTS)
     assert kept["text"].tolist() == interrupted() == TEXTS[: len(kept)]
-    assert f"The first {len(kept):,} rows are written" in result.err
+    assert f"{len(kept):,} finished rows went to {output}" in result.err
 
 
 @pytest.mark.usefixtures("interrupted")
 def test_an_interrupted_run_never_costs_the_file_that_it_reads(babelscope, tiny_classifier, file):
     before = file.read_bytes()
     assert "unchanged" in babelscope("score", file, "--model", tiny_classifier, "-o", file).err
-    assert (file.read_bytes(), list(file.parent.iterdir())) == (before, [file])
+    assert file.read_bytes() == before
+    assert "toxicity" in pd.read_csv(file.with_name("day.recovered-1.csv"))
 
 
 def test_a_file_with_no_rows_gets_its_header(babelscope, tiny_classifier, file):

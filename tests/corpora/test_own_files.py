@@ -173,7 +173,7 @@ def test_an_opus_zip_and_a_workbook_are_told_apart():
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (f"source,target\n{ROWS}", "'source', 'target'. Name a column.* --columns"),
+        (f"source,target\n{ROWS}", "'source', 'target'. Name a column"),
         ("en,fr\n", "no sentences in pairs.csv"),
         (f"pt-BR,pt-PT\n{ROWS}", "'pt-BR' and 'pt-PT' of pairs.csv are both Portuguese"),
     ],

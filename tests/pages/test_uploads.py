@@ -24,7 +24,7 @@ def test_a_file_is_refused_then_mended_given_its_columns_and_kept(page, visit, t
         page.get_by_role("option", name=language, exact=True).click()
         expect(page.get_by_text(f"{language} from '")).to_be_visible()
     page.keyboard.press("Escape")
-    expect(page.get_by_text("Western European text (cp1252)")).to_be_visible()
+    expect(page.get_by_text("Read as cp1252 text")).to_be_visible()
     assert ODD_HEADER in page.get_by_text("Left out the columns").inner_text().replace("\u2060", "")
 
     for name in ("Compare", "Retrieval"):

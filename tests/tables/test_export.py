@@ -1,8 +1,10 @@
+import datetime
 import io
 import json
 import os
 import signal
-from contextlib import suppress
+import uuid
+from contextlib import contextmanager, suppress
 
 import numpy as np
 import openpyxl
@@ -20,6 +22,7 @@ from babelscope.core.tables import (
     stream_messages,
     table_bytes,
     table_writer,
+    with_columns,
     write_table,
 )
 
@@ -156,14 +159,102 @@ def test_a_bad_place_is_refused_early(tmp_path, name, message):
         check_output(tmp_path / name)
 
 
-def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
-    def fill_the_disk(path, content):
-        path.touch()
-        raise OSError(28, "No space left on device")
+@contextmanager
+def room_for(size):
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
-    path = tmp_path / "scores.csv"
-    path.write_text("old")
-    monkeypatch.setattr("pathlib.Path.write_bytes", fill_the_disk)
-    with pytest.raises(BabelscopeError, match="No space left"):
-        write_table(SCORES, path)
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+def noise(rows):
+    return pd.DataFrame({"text": [uuid.uuid4().hex for _ in range(rows)], "n": 1})
+
+
+def write_chunks(path, *chunks):
+    with table_writer(path) as writer:
+        for chunk in chunks:
+            writer.write(chunk)
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_full_disk_leaves_the_earlier_file_and_only_whole_rows(tmp_path, format):
+    (path := tmp_path / f"a.{format}").write_text("old")
+    first = noise(10)
+    with room_for(3000), pytest.raises(BabelscopeError) as caught:
+        write_chunks(path, first, noise(1000))
+    assert path.read_text() == "old"
+    kept = [file for file in tmp_path.iterdir() if file != path]
+    assert len(kept) == (format not in ("xlsx", "parquet"))
+    for file in kept:
+        assert str(file) in str(caught.value)
+        assert read_table(Source.open(file)).frame["text"].tolist() == first["text"].tolist()
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx"])
+@pytest.mark.parametrize("write", [write_chunks, lambda path, frame: write_table(frame, path)])
+def test_a_file_that_is_open_in_excel_costs_no_rows(tmp_path, monkeypatch, format, write):
+    def refuse(source, target):
+        raise PermissionError(13, "Access is denied")
+
+    (path := tmp_path / f"a.{format}").write_text("old")
+    (taken := tmp_path / f"a.recovered-1.{format}").write_text("old")
+    monkeypatch.setattr("os.replace", refuse)
+    with pytest.raises(BabelscopeError, match=f"a.recovered-2.{format}"):
+        write(path, SCORES)
+    assert path.read_text() == taken.read_text() == "old"
+    assert len(read_table(Source.open(tmp_path / f"a.recovered-2.{format}")).frame) == 2
+    assert len(list(tmp_path.iterdir())) == 3
+
+
+@pytest.mark.parametrize("format", ["csv", "parquet"])
+def test_a_replaced_file_keeps_its_permissions_and_links_and_no_scratch(tmp_path, format):
+    (path := tmp_path / f"a.{format}").touch(0o600)
+    (link := tmp_path / f"link.{format}").symlink_to(path)
+    (tmp_path / f"a.{format}.0123abcd.partial").write_text("from a run that was killed")
+    write_chunks(link, SCORES)
+    assert (path.stat().st_mode & 0o777, link.is_symlink()) == (0o600, True)
+    assert len(read_table(Source.open(path)).frame) == 2
+    assert set(tmp_path.iterdir()) == {path, link}
+
+
+def test_a_text_too_long_for_excel_is_found_before_any_work(tmp_path):
+    source = Source("a.csv", b"text\nHi\n" + b"a" * 40_000)
+    with pytest.raises(BabelscopeError, match="row 2 "):
+        stream_messages(source, output=tmp_path / "a.xlsx")
+
+
+def test_excel_gets_back_its_numbers_and_dates():
+    day = datetime.datetime(2024, 3, 1, 9, 30)
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    rows = [[7, "Hi", day, 0.25, True], ["8", 42, "never", None, False]]
+    for row in [["id", "text", "when", "toxicity", "seen"], *rows]:
+        book.active.append(row)
+    book.active["A2"].number_format = "000"
+    book.save(content)
+    frame = read_table(Source("a.xlsx", content.getvalue())).frame
+    scored = pd.concat([with_columns(frame[n : n + 1], {"toxicity": 0.5}) for n in range(2)])
+    sheet = openpyxl.load_workbook(io.BytesIO(table_bytes(scored, "xlsx"))).active
+    assert list(sheet.values)[1:] == [(*row, 0.5) for row in rows]
+    assert sheet["A2"].number_format == "000"
+    assert pd.read_parquet(io.BytesIO(table_bytes(scored, "parquet")))["id"].tolist() == [
+        "007",
+        "8",
+    ]
+
+
+def test_standard_output_is_guarded_when_it_is_a_file(tmp_path, monkeypatch):
+    with (path := tmp_path / "out.csv").open("w") as file:
+        monkeypatch.setattr("sys.stdout", file)
+        write_chunks(None, SCORES[:1], SCORES[1:])
+    assert path.read_bytes() == table_bytes(SCORES, "csv")
+
+
+def test_a_terminal_is_sent_no_escape_sequence(capsys, monkeypatch):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    write_table(pd.DataFrame({"\x9bh": ["\x1b[2Jhi"]}), None)
+    assert capsys.readouterr().out == "\\x9bh\n\\x1b[2Jhi\n"

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -45,7 +47,7 @@ def test_label_spellings(spellings):
     np.testing.assert_array_equal(messages.labels, [1, 0, np.nan, np.nan])
 
 
-@pytest.mark.parametrize("value", ["maybe", "0.7", "2", "-1", "-"])
+@pytest.mark.parametrize("value", ["maybe", "1.7", "2", "-1", "-"])
 def test_any_other_label_names_its_row(value):
     with pytest.raises(BabelscopeError, match=f"Data row 2 of day.csv has '{value}'"):
         read(f"text,label\na,1\nb,{value}\n", labelled=True)
@@ -53,10 +55,10 @@ def test_any_other_label_names_its_row(value):
 
 def test_unfamiliar_columns_need_naming():
     content = "said,verdict\nHi,no\n"
-    with pytest.raises(BabelscopeError, match="'said', 'verdict' with --text-column"):
-        read(content)
-    with pytest.raises(BabelscopeError, match="'said', 'verdict' with --label-column"):
-        read(content, text_column="said", labelled=True)
+    for role, options in (("text", {}), ("label", {"text_column": "said", "labelled": True})):
+        with pytest.raises(BabelscopeError, match="'said', 'verdict'") as caught:
+            read(content, **options)
+        assert caught.value.argument == f"{role}_column"
     with pytest.raises(BabelscopeError, match="no column 'sad'"):
         read(content, text_column="sad")
     messages = read(content, text_column="Said", label_column="verdict", labelled=True)
@@ -121,3 +123,62 @@ def test_find_column_gives_the_header_as_typed():
     frame = pd.DataFrame(columns=["Pair ID", "kind"])
     assert find_column(frame, ["split", "pair_id", "kind"]) == "Pair ID"
     assert find_column(frame, ["split"]) is None
+
+
+def test_an_error_gives_every_column_name_in_full():
+    headers = [
+        f"How did you find day {n} of the festival, and what would you change?" for n in range(20)
+    ]
+    with pytest.raises(BabelscopeError) as caught:
+        read(";".join(headers) + "\n" + ";".join("1" * 20))
+    assert all(header in str(caught.value) for header in headers)
+
+
+def test_shares_of_raters_are_rude_from_a_half():
+    messages = read("text;toxicity\na;0.7\nb;0,49\nc;0.5\nd;\ne;20%\n", labelled=True)
+    np.testing.assert_array_equal(messages.labels, [1, 0, 1, np.nan, 0])
+    assert "0.5" in messages.notes[-1]
+    assert suggest_columns(messages.table.frame).label == "toxicity"
+
+
+def test_a_detectors_own_scores_are_no_labels():
+    with pytest.raises(BabelscopeError, match="no obvious label column"):
+        read("text,toxicity,flagged\na,0.9,True\n", labelled=True)
+
+
+def test_a_form_may_ask_one_question_twice():
+    messages = read("Stars,Why?,Speed,Why?,Comments\n4,Tasty,2,Queue,Be nicer\n")
+    assert messages.texts == ["Be nicer"]
+    assert messages.table.frame[["Why?", "Why? (2)"]].to_numpy().tolist() == [["Tasty", "Queue"]]
+
+
+@pytest.mark.parametrize("header", ["locale", "user.lang"])
+def test_an_accounts_setting_is_not_its_messages_language(header):
+    content = f"text,{header}\nДобрый вечер,en-us\n"
+    assert read(content).languages is None
+    assert read(content, language_column=header).languages == ["en"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "row"),
+    [
+        ("a.jsonl", b'{"text": "Hi"}\n{"text": ["Go", {"b": "away"}]}', 2),
+        ("a.csv", b'n,text\n1,"[{""a"": ""Hi""}]"\n2,"{""a"": ""Bye""}"', 1),
+        ("a.parquet", pd.DataFrame({"text": [["Go", "away"]]}).to_parquet(), 1),
+    ],
+    ids=["json", "csv", "parquet"],
+)
+def test_a_list_or_an_object_is_never_a_message(name, content, row):
+    with pytest.raises(BabelscopeError, match=f"row {row} .* a list or an object"):
+        read_messages(Source(name, content))
+
+
+def test_a_message_may_look_like_a_list():
+    assert read('text\n["a"]\nHello\n').texts == ['["a"]', "Hello"]
+
+
+def test_unused_fields_keyed_by_ids_stay_in_one_column():
+    posts = [{"body": "Look", "media": {f"p{n}": {"w": 1, "h": 2}}} for n in range(600)]
+    messages = read_messages(Source("a.json", json.dumps(posts).encode()))
+    assert list(messages.table.frame) == ["body", "media"]
+    assert json.loads(messages.table.frame["media"][599]) == posts[599]["media"]

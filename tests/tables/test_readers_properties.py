@@ -101,7 +101,7 @@ def saved(draw, header, rows):
 def outcome(read):
     """What a user would get, with chunks of two rows so that small files have many."""
     try:
-        with patch("babelscope.core.tables.table.CHUNK_ROWS", 2):
+        with patch("babelscope.core.tables.messages.CHUNK_ROWS", 2):
             chunks = list(read())
     except BabelscopeError as error:
         return str(error)

@@ -63,6 +63,7 @@ CLEAN_FILES = {
     "records.json": f"[{', '.join(RECORDS)}]",
     "by column.json": pd.DataFrame(COLUMNS).to_json(),
     "lines.jsonl": "\n".join(RECORDS),
+    "appended.json": f"[{RECORDS[0]}]\n[{RECORDS[1]}]",
     "lines.json": "\n".join(RECORDS),
     "table.parquet": pd.DataFrame({**COLUMNS, "label": [0, 1]}).to_parquet(),
     "sheet.xlsx": workbook(Day=[["text", "label"], ["Un café", 0], ["Du bist blöd", 1]]),
@@ -81,6 +82,7 @@ def test_every_way_to_save_a_table_reads_alike(name, piped):
     ("encoding", "text"),
     [
         ("cp1252", "café"),
+        ("cp1252", "Hai già chiamato la nonna?"),
         ("cp1252", "Où est l’hôtel ?\nSchöne Grüße für 5 €\n¿Qué año?"),
         ("cp1251", "Привет! Как у тебя дела?"),
         ("cp1250", "Dziękuję za miłą wiadomość"),
@@ -102,7 +104,7 @@ def test_every_way_to_save_a_table_reads_alike(name, piped):
 def test_code_pages_are_guessed_and_named(encoding, text):
     table = read("a.csv", f"text\n{text}\n".encode(encoding))
     assert table.frame["text"].tolist() == text.split("\n")
-    assert encoding in table.notes[0]
+    assert text.encode(table.notes[0].split()[2]) == text.encode(encoding)
 
 
 def test_cells_and_headers_stay_as_typed():
@@ -141,6 +143,7 @@ def test_a_message_that_looks_like_a_header_is_not_one():
         ('"Hi" she said\t1\n"Bye"\t0', ['"Hi" she said', '"Bye"']),
         ("a\u2028b\t1\nc\x85d\t0", ["a\u2028b", "c\x85d"]),
         ('"Hi, you"\t1\nplain\t0', ["Hi, you", "plain"]),
+        ('"Hi; you"\t1\nplain, too\t0', ["Hi; you", "plain, too"]),
         ('"two\nlines"\t1\nplain\t0', ["two\nlines", "plain"]),
         ('"say ""hi"""\t1\nplain\t0', ['say "hi"', "plain"]),
     ],
@@ -222,10 +225,10 @@ BAD_FILES = {
     "empty.csv": ("", "nothing in empty.csv"),
     "hint only.csv": ("sep=;\n", "nothing in hint only.csv"),
     "cut.csv.gz": (CLEAN_FILES["packed.csv.gz"][:-9], "not a readable gzip file"),
-    "cut.xlsx": (CLEAN_FILES["sheet.xlsx"][:500], "not a readable Excel workbook"),
+    "cut.xlsx": (CLEAN_FILES["sheet.xlsx"][:500], "not a readable workbook"),
     "cut.parquet": (CLEAN_FILES["table.parquet"][:99], "not a readable Parquet file"),
-    "cut.xls": ((SAMPLES / "day.xls").read_bytes()[:999], "not a readable Excel workbook"),
-    "cut.ods": (zipped({"content.xml": "<a><b>"}), "not a readable OpenDocument spreadsheet"),
+    "cut.xls": ((SAMPLES / "day.xls").read_bytes()[:999], "not a readable workbook"),
+    "cut.ods": (zipped({"content.xml": "<a><b>"}), "not a readable workbook"),
     "page.xls": ("<html><table>", "is a web page"),
     "two.zip": (zipped({"a.csv": CLEAN, "b.csv": CLEAN}), "with 'a.csv', 'b.csv' in it"),
     "twice.json": ('[{"text": "a", "text": "b"}]', "two fields called 'text'"),
@@ -283,8 +286,8 @@ def test_a_sheet_of_messages_beats_its_legend():
 
 def test_a_page_can_say_why_it_read_no_labels():
     assert not unread_labels("a.csv", read("a.csv", CLEAN).frame)
-    [note] = unread_labels("a.csv", read("a.csv", f"{CLEAN}Hm,0.7\n").frame)
-    assert "0.7" in note
+    [note] = unread_labels("a.csv", read("a.csv", f"{CLEAN}Hm,1.7\n").frame)
+    assert "1.7" in note
 
 
 @pytest.mark.parametrize(
@@ -330,8 +333,9 @@ def test_columns_with_no_header_keep_their_first_row(content):
     assert table.notes[0].startswith("Found no header")
 
 
-def test_a_header_that_could_be_data_is_pointed_out():
-    assert "'you idiot Al', as the header" in read("a.csv", "you idiot,Al\nthanks,Bo").notes[0]
+@pytest.mark.parametrize("first", ["you idiot,Al", "Hi,Bob", "Hi,Dan"])
+def test_a_header_that_could_be_data_is_pointed_out(first):
+    assert first.replace(",", " ") in read("a.csv", f"{first}\nthanks,Eve").notes[0]
 
 
 @pytest.mark.parametrize(
