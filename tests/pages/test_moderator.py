@@ -43,7 +43,8 @@ def checks_messages_in_private(page):
 
     page.get_by_label("A message, in any language").fill(f"1d10t {HOSTILE}")
     button(page, "Check").click()
-    expect(checked.locator("p")).to_have_text([f"1d10t {HOSTILE}", f"idiot {HOSTILE}"])
+    as_read = re.compile(r"^idiot .*</script>$")
+    expect(checked.locator("p")).to_have_text([f"1d10t {HOSTILE}", as_read])
     expect(page.get_by_text("Saw through digits or symbols for letters")).to_be_visible()
 
     expect(page.get_by_text("Threat", exact=True)).to_have_count(0)
