@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from .labels import Readout
     from .passages import Passage
 
-_UNCALIBRATED_THRESHOLD = 0.5
+UNCALIBRATED_THRESHOLD = 0.5
 _lexicons: "weakref.WeakKeyDictionary[Tokenizer, Lexicon]" = weakref.WeakKeyDictionary()
 
 
@@ -97,7 +97,7 @@ class Detector:
             self._readout = Readout(labels=("toxic", *model.card.kinds))
         else:
             config = model.classifier.config
-            self.threshold = _UNCALIBRATED_THRESHOLD
+            self.threshold = UNCALIBRATED_THRESHOLD
             self._window = model.tokenizer.limit
             self._readout = choose_readout(name, config.id2label, config.problem_type, toxic_label)
         self.kind_names = tuple(self._readout.kinds)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 from anyascii import anyascii
 
+from ..arrays import Floats
 from ..corpora.catalog import CORPORA
 from ..errors import BabelscopeError
 from ..languages import ARTICLE_LANGUAGES, STARTER_LANGUAGES, UNDETERMINED
@@ -77,6 +78,20 @@ class Labelled:
     notes: tuple[str, ...]
     others: pd.DataFrame = field(default_factory=pd.DataFrame)
     """A file's remaining columns, such as its ids, with the index of `rows`."""
+
+    def scores(self, name: str) -> Floats:
+        """Those that the file holds already. Every row must have one from 0 to 1."""
+        source = self.rows["source"].iloc[0]
+        if not (column := find_column(self.others, [name])):
+            raise BabelscopeError(f"{source} has no column '{name}'.", argument="scores_column")
+        cells = self.others[column][self.rows.index]
+        scores = pd.to_numeric(cells.str.replace(",", "."), errors="coerce").astype(float)
+        if len(wrong := cells[~scores.between(0, 1)]):
+            raise BabelscopeError(
+                f"Data row {wrong.index[0] + 1:,} of {source} has no score from 0 to 1 in "
+                f"'{column}'. Give it one, or remove the row."
+            )
+        return scores.to_numpy()
 
 
 def labelled_file(

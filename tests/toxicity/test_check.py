@@ -57,7 +57,7 @@ def test_a_message_is_scored_once_and_as_it_was_read(tiny_classifier, monkeypatc
     ("message", "causes", "innocent"),
     [
         ("Thanks for the report, you 1d10t.", ["1d10t"], "report"),
-        ("You moron. The train leaves at noon. You idiot.", ["moron", "idiot"], "train"),
+        ("You moron. The train leaves at noon. You bastard.", ["moron", "bastard"], "train"),
         ("报告我看完了，你这个白痴。", ["白痴"], "报告"),
         ("وصل التقرير أمس. أنت غبي.", ["غبي"], "التقرير"),
     ],

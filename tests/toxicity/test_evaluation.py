@@ -92,3 +92,15 @@ def test_the_command_checks_any_models_surface(babelscope, tiny_classifier):
         "evaluate", "curt", "--surface", "--model", tiny_classifier, "--threshold", 0
     )
     assert result.table()["stay_flagged"].tolist() == [1] * len(CHANGES)
+
+
+def test_stored_scores_are_measured_without_a_model(babelscope, tmp_path):
+    file = tmp_path / "vendor.csv"
+    file.write_text("text;label;Vendor\na;1;0,9\nb;1;0,6\nunlabelled;;\nc;0;0,7\nd;0;0,1\n")
+    options = ["--scores-column", "vendor", "--threshold", 0.8, "--model", "no/such-model"]
+    [figures] = babelscope("evaluate", file, *options).table().to_dict("records")
+    assert (figures["auc"], figures["recall"], figures["false_alarms"]) == (0.75, 0.5, 0)
+
+    file.write_text(file.read_text().replace("0,7", "70"))
+    refused = babelscope("evaluate", file, *options)
+    assert (refused.code, "row 4" in refused.err) == (1, True)
