@@ -1,4 +1,4 @@
-"""Remakes the figures of docs/article.md, as Markdown tables on standard output.
+"""Remakes the figures of the section on retrieval in docs/methods.md, as Markdown tables.
 
     python -m benchmarks.article [--ted FILE] [--books FILE]
 
@@ -27,7 +27,8 @@ from babelscope.core.retrieval import (
     run_retrieval,
 )
 
-BOTH_MODELS = replace(ARTICLE, models=("detector", "xlm-r"), poolings=("bos", "pooler", "mean"))
+TUNED = "xlm-r-toxic"
+BOTH_MODELS = replace(ARTICLE, models=(TUNED, "xlm-r"), poolings=("bos", "pooler", "mean"))
 PAIRS_BESIDE_THE_ARTICLES = 300  # for each of five languages, in Tatoeba and NTREX
 SHORT_LIMIT = 64
 
@@ -87,7 +88,7 @@ def article_tables(ted: str, books: str) -> Iterator[tuple[str, pd.DataFrame]]:
     ]
     yield "Experiment 1, BOS at layer 8, by language", grid(pd.concat(at_eight), index, "target")
 
-    short = finish(replace(runs["TED"].plan, models=("detector",), max_tokens=SHORT_LIMIT))
+    short = finish(replace(runs["TED"].plan, models=(TUNED,), max_tokens=SHORT_LIMIT))
     yield (
         f"Experiment 1, BOS, {SHORT_LIMIT} tokens",
         grid(by_layer({"TED": short}, "bos", False), index, "tick"),

@@ -1,1 +1,1 @@
-"""Speed and memory, each beside a peer in the same run. See docs/speed.md."""
+"""Speed and memory, each beside a peer in the same run. See docs/methods.md."""

@@ -58,7 +58,7 @@ def _control_rows(page: Page, name: str, controls: dict[str, str]) -> Iterator[R
         ours, theirs = statistics.median(changed[2:]), statistics.median(unchanged[2:])
         work = f"Change {label} on {name.title()}"
         note = f"the first change: {changed[0]:.2f} s"
-        yield Row(work, ours, "a rerun with no change", theirs, "within 2×", note, as_cost=True)
+        yield Row(work, ours, "a rerun with no change", theirs, note, as_cost=True)
 
 
 def _busy_row(browser: Browser, address: str) -> Row:
@@ -77,7 +77,7 @@ def _busy_row(browser: Browser, address: str) -> Row:
         if not other.get_by_test_id("stProgress").count():
             raise RuntimeError("The retrieval run ended too soon to keep the server busy.")
     work = "A typed sentence while a benchmark runs"
-    return Row(work, busy, "an idle server", idle, "within 5×", as_cost=True)
+    return Row(work, busy, "an idle server", idle, as_cost=True)
 
 
 def _change(page: Page, key: str, back: bool) -> None:

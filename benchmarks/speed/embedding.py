@@ -49,10 +49,9 @@ def corpus_rows(device: str, corpus: str, half: bool = False) -> Iterator[Row]:
         f"vectors differ by at most {gap:.0e}"
     )
     work = f"Embed 1,000 {CORPORA[corpus].title} sentences" + (", half precision" if half else "")
-    yield Row(work, ours, PEER, theirs, "2×", note)
+    yield Row(work, ours, PEER, theirs, note)
     note = "neither counts loading the model"
-    target = "100×" if device == "cpu" else ""
-    yield Row("The same again, after a restart", again, "the first run", ours, target, note)
+    yield Row("The same again, after a restart", again, "the first run", ours, note)
 
 
 def typed_rows() -> Iterator[Row]:
@@ -63,7 +62,7 @@ def typed_rows() -> Iterator[Row]:
             ours.append(timed(partial(encoder.embed_views, [text], encoder.views()))[0])
             theirs.append(timed(partial(peer.encode, [text]))[0])
     median = statistics.median
-    yield Row("One typed sentence", median(ours[10:]), PEER, median(theirs[10:]), "1.5×")
+    yield Row("One typed sentence", median(ours[10:]), PEER, median(theirs[10:]))
 
 
 def half_precision_rows(device: str) -> Iterator[Row]:

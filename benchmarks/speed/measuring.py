@@ -25,7 +25,6 @@ class Row:
     ours: float
     peer: str = ""
     theirs: float | None = None
-    target: str = ""
     note: str = ""
     unit: str = "s"
     as_cost: bool = False
@@ -37,7 +36,7 @@ class Row:
             times = self.ours / self.theirs if self.as_cost else self.theirs / self.ours
             ratio = f"{times:.3g}× as {'much' if self.as_cost else 'fast'}"
             theirs = f"{self.peer}: {self._amount(self.theirs)}"
-        cells = self.work, self._amount(self.ours), theirs, ratio, self.target, self.note
+        cells = self.work, self._amount(self.ours), theirs, ratio, self.note
         return f"| {' | '.join(cells)} |"
 
     def _amount(self, value: float) -> str:
@@ -46,7 +45,7 @@ class Row:
         return f"{value:.3g} {self.unit}"
 
 
-HEADER = "| Work | Babelscope | Peer | Ratio | Target | Also |\n" + "| --- " * 6 + "|"
+HEADER = "| Work | Babelscope | Peer | Ratio | Also |\n" + "| --- " * 5 + "|"
 
 
 def timed(work: Callable[[], Result]) -> tuple[float, Result]:

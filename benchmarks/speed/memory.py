@@ -1,4 +1,4 @@
-"""Peak memory with the detector and untuned XLM-R both loaded and used, on the CPU."""
+"""Peak memory with tuned and untuned XLM-R both loaded and used, on the CPU."""
 
 import tempfile
 from collections.abc import Callable, Iterator
@@ -21,17 +21,17 @@ def memory_rows() -> Iterator[Row]:
 
     texts = list(sentences(96)["text"])
     with tempfile.TemporaryDirectory() as merged:
-        export_merged("detector", Path(merged))
+        export_merged("xlm-r-toxic", Path(merged))
         folders = [merged, str(hub.model_folder("xlm-r", silent))]
         theirs, ours, alone = (
             in_new_process(partial(_peak_gigabytes, partial(use, models, texts)))
             for use, models in [
                 (_with_transformers, folders),
-                (_with_babelscope, ["detector", "xlm-r"]),
-                (_with_babelscope, ["detector"]),
+                (_with_babelscope, ["xlm-r-toxic", "xlm-r"]),
+                (_with_babelscope, ["xlm-r-toxic"]),
             ]
         )
-    work, note = "Peak memory, both models", f"the detector alone: {alone:.2f} GB"
+    work, note = "Peak memory, both models", f"the tuned one alone: {alone:.2f} GB"
     yield Row(work, ours, "transformers", theirs, note=note, unit="GB", as_cost=True)
 
 

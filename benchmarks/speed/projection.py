@@ -30,4 +30,4 @@ def projection_rows() -> Iterator[Row]:
         f"neighbour accuracy {' against '.join(accuracy)}; "
         f"trustworthiness {' against '.join(trust)}"
     )
-    yield Row("t-SNE of 10,000 points", ours, "scikit-learn", theirs, "2×", note)
+    yield Row("t-SNE of 10,000 points", ours, "scikit-learn", theirs, note)

@@ -38,5 +38,5 @@ def scoring_rows(files: Sequence[Path]) -> Iterator[Row]:
         our_seconds, judged = timed(lambda: ours(texts))
     same = np.isclose(judged["toxicity"], expected, atol=1e-4).mean()
     note = f"{same:.0%} of scores are equal; the rest were de-obfuscated or read in passages"
-    peer = "`pipeline`, batches of 32"
-    yield Row("Score 1,000 chat messages", our_seconds, peer, their_seconds, "2×", note)
+    peer = "`pipeline`, unsorted batches of 32"
+    yield Row("Score 1,000 chat messages", our_seconds, peer, their_seconds, note)
