@@ -49,9 +49,10 @@ def runnable(page):
     return [arguments for arguments in commands(page) if ONLY_PARSED.isdisjoint(arguments)]
 
 
-def documented_columns(page, heading):
-    """Those in the first table of columns under a heading."""
-    table = text_of(page).split(f"# {heading}\n")[1].split("| Column |")[1].split("\n\n")[0]
+def documented_columns(heading):
+    """Those in the first table of columns under a heading of the page on commands."""
+    section = text_of("commands.md").split(f"# {heading}\n")[1]
+    table = section.split("| Column |")[1].split("\n\n")[0]
     return set(re.findall(r"`(\w+)`", "".join(row.split("|")[1] for row in table.split("\n")[2:])))
 
 
@@ -70,7 +71,8 @@ def thin_models(make_model, tmp_path_factory):
     train(
         prepare_examples([labelled(slice(40)).assign(source="toy")], settings), settings, detector
     )
-    return {"xlm-r": base, "detector": str(detector)}
+    tuned = str(detector)
+    return {"xlm-r": base, "aligned": base, "xlm-r-toxic": tuned, "detector": tuned}
 
 
 @pytest.fixture
@@ -100,10 +102,18 @@ def desk(real_model, thin_models, tmp_path, monkeypatch):
     write_table(exported(review, model_key(detector), 0.5), Path("day-reviewed.csv"))
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
-def test_the_python_examples_run_on_the_real_models(real_detector, page):
-    for example in blocks(page, "python"):
-        exec(example, {})
+@pytest.mark.parametrize(
+    "example",
+    [
+        pytest.param(example, id=f"{page}-{number}")
+        for page in PAGES
+        for number, example in enumerate(blocks(page, "python"), 1)
+    ],
+)
+def test_the_python_examples_run_on_the_real_models(real_model, request, example):
+    if re.search(r"\bDetector\.load", example):
+        request.getfixturevalue("real_detector")
+    exec(example, {})
 
 
 @pytest.mark.parametrize("page", list(filter(runnable, PAGES)))
@@ -131,16 +141,17 @@ def test_every_command_shown_is_understood(page):
 
 
 @pytest.mark.parametrize(
-    ("page", "heading", "arguments"),
+    ("heading", "arguments"),
     [
-        ("commands.md", "compare", "compare Hello Salut"),
-        ("commands.md", "retrieval", "retrieval --corpus pairs.xlsx --layers 1"),
-        ("commands.md", "score and evaluate", "evaluate labelled.csv"),
-        ("language-detection.md", "Language detection", "detect messages.csv --top"),
+        ("compare", "compare Hello Salut"),
+        ("retrieval", "retrieval --corpus pairs.xlsx --layers 1"),
+        ("evaluate", "evaluate labelled.csv"),
+        ("Changes of typing", "evaluate labelled.csv --surface"),
+        ("detect", "detect messages.csv --top"),
     ],
 )
-def test_the_columns_listed_are_those_written(page, heading, arguments, desk, babelscope):
-    listed = documented_columns(page, heading)
+def test_the_columns_listed_are_those_written(heading, arguments, desk, babelscope):
+    listed = documented_columns(heading)
     written = set(babelscope(*arguments.split()).table().columns) - {"text"}
     assert listed <= written
     assert {re.sub("_(low|high)$", "", column) for column in written} <= listed
@@ -160,7 +171,7 @@ def test_every_command_and_setting_is_in_the_manual_and_every_option_in_it_exist
         for option in command.params
         for name in (*option.opts, *option.secondary_opts)
     }
-    for page in ("commands.md", "files.md", "maps.md", "review-queue.md", "team.md", "training.md"):
+    for page in PAGES:
         named = re.findall(r"[` ](--[a-z][a-z-]*)", FENCE.sub("", text_of(page)))
         assert set(named) <= {*options, "--help"}, page
 

@@ -39,7 +39,7 @@ def app(
     if host and not settings.is_local(host):
         say(
             f"Whoever can reach {host} may use {', '.join(shared_models())}, with no login. "
-            "docs/team.md says how to add one."
+            "docs/sharing.md says how to add one."
         )
     chosen = {"server.port": port, "server.address": host}
     # -P keeps a `babelscope` folder in the working directory from shadowing ours.

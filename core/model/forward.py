@@ -1,4 +1,7 @@
-"""The forward pass, over a batch as one long row of tokens, so that no product has padding."""
+"""The forward pass, over a batch as one long row of tokens, so that no product has padding.
+
+It is bound by its matrix products, which ONNX Runtime runs no faster.
+"""
 
 import functools
 from collections.abc import Iterator, MutableMapping, Sequence

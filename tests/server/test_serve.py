@@ -115,7 +115,7 @@ def until_waiting(address, count):
 
 
 def test_the_manuals_example_prints_the_score(address, detector, capsys):
-    page = (Path(__file__).parents[2] / "docs" / "serving.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "sharing.md").read_text(encoding="utf-8")
     [example] = re.findall(r"```py\n(.*?)```", page, re.DOTALL)
     exec(example.replace("http://127.0.0.1:8080", address), {})
     assert float(capsys.readouterr().out) == pytest.approx(detector.score(["You are a fool"])[0])
