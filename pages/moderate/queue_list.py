@@ -121,6 +121,7 @@ def _carry_out(key: str, listing: Listing, place: _Place) -> None:
         desk.applied = action["number"]
     if listing.is_main:
         desk.review.cursor = place.cursor
+    desk.saved.save()  # the run that follows may be of another view, which saves nothing
 
 
 def _turn(listing: Listing, place: _Place, page: int, to_end: bool) -> None:
