@@ -6,7 +6,7 @@ from babelscope.core import BabelscopeError, Detector, LanguageDetector
 from babelscope.core.languages import STARTER_LANGUAGES, UNDETERMINED, language_name
 from babelscope.core.toxicity import fairness
 from babelscope.core.toxicity.charts import version_scores
-from babelscope.core.toxicity.meaning import SURE_OF_LANGUAGE, spread
+from babelscope.core.toxicity.meaning import SURE_OF_LANGUAGE, spread, threshold_text
 from babelscope.core.toxicity.texts import translations
 from babelscope.pages.moderate.controls import MOST_CHARACTERS, TOO_LONG
 from babelscope.pages.widgets import display, jobs, state
@@ -129,5 +129,5 @@ def _compare(
             version_scores(names, texts, scores, threshold),
             things,
             title,
-            footnote=footnote_for([detector.name], f"threshold {threshold:g}"),
+            footnote=footnote_for([detector.name], f"threshold {threshold_text(threshold)}"),
         )
