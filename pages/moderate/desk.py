@@ -30,7 +30,7 @@ from babelscope.pages.widgets.downloads import download_button
 
 _REVIEW = "review"  # in the address it is a random name, which opens nothing for anybody else
 _LABEL = "Your own messages, or an export to resume"
-_HELP = f"A table with a column of messages, and labels if you have them. {upload.FORMATS}"
+_HELP = f"{upload.CHATS} Or a table with a column of messages, and any labels: {upload.FORMATS}"
 _ROLES = {"text": "Messages", "label": "Labels", "language": "Languages"}
 _WATCH_SECONDS = 2
 

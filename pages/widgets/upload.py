@@ -25,7 +25,7 @@ from babelscope.pages.widgets import display
 Made = TypeVar("Made")
 
 FORMATS = "CSV, TSV, Excel, JSON, JSON Lines, Parquet or plain text; zipped or not."
-_CHATS = (
+CHATS = (
     "An export of WhatsApp, Telegram, Facebook, Instagram, Slack, Discord, Twitch, YouTube "
     "or Reddit."
 )
@@ -56,7 +56,7 @@ def uploaded_messages(key: str, label: str, *, labels: bool = True) -> Messages 
 
     It has labels if a column holds some, unless `labels` is off. Its notes are shown here.
     """
-    upload = uploaded_table(key, label, f"{_CHATS} Or a table with a column of messages: {FORMATS}")
+    upload = uploaded_table(key, label, f"{CHATS} Or a table with a column of messages: {FORMATS}")
     if upload is None:
         return None
     with file_bar(key, upload):
