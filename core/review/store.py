@@ -4,6 +4,7 @@ Each is an SQLite file of its own: deleting it leaves none of its text behind, a
 no other with it, and a large upload holds up nobody's decisions.
 """
 
+import datetime
 import io
 import json
 import sqlite3
@@ -22,6 +23,7 @@ import pandas as pd
 from ..arrays import Floats
 from ..errors import BabelscopeError, first_line
 from ..tables import MessageColumns
+from ..tables.table import SheetValues
 from .decisions import Decisions, differ
 from .queue import Filters, Review
 
@@ -34,6 +36,7 @@ _TABLES = (
     # `ratings` is the score and then the model's kinds, as little-endian doubles.
     "scores (model TEXT, row INTEGER, ratings BLOB, PRIMARY KEY (model, row)) WITHOUT ROWID",
 )
+_MOMENTS = {"datetime": datetime.datetime, "date": datetime.date, "time": datetime.time}
 _BUSY_SECONDS = 2
 _FAULTS = (sqlite3.Error, OSError, OverflowError, BabelscopeError)
 
@@ -136,7 +139,7 @@ class SavedReview:
                 file.execute(f"PRAGMA user_version = {VERSION}")
                 for table in _TABLES:
                     file.execute(f"CREATE TABLE {table}")
-                file.execute("INSERT INTO file VALUES (?)", [self.review.rows.to_parquet()])
+                file.execute("INSERT INTO file VALUES (?)", [_as_parquet(self.review.rows)])
                 file.execute("INSERT INTO review VALUES (0, '', '')")
                 self._write(file, _Written(np.full(len(self.review.rows), np.nan)))
         except _FAULTS:
@@ -334,7 +337,7 @@ def _review(file: sqlite3.Connection, summary: Summary, state: dict[str, Any]) -
     review = Review(
         summary.name,
         summary.digest,
-        pd.read_parquet(io.BytesIO(parquet)),
+        _from_parquet(parquet),
         MessageColumns(**state["columns"]),
         _column(file, "label", float),
         _column(file, "language", object),
@@ -354,6 +357,40 @@ def _review(file: sqlite3.Connection, summary: Summary, state: dict[str, Any]) -
             column[rows] = values
         scores.done[rows], scores.threshold = True, threshold
     return review
+
+
+def _as_parquet(rows: pd.DataFrame) -> bytes:
+    """A workbook's own numbers and dates go along, so that an export still gives them back."""
+
+    def plain(value: object) -> tuple[str, object]:
+        for kind, moment in _MOMENTS.items():
+            if isinstance(value, moment):
+                return kind, str(value)
+        if isinstance(value, datetime.timedelta):
+            return "seconds", value.total_seconds()
+        return "plain", value
+
+    frame = rows.copy(deep=False)
+    frame.attrs = {
+        column: {text: (*plain(value), format) for text, (value, format) in cells.items()}
+        for column, cells in SheetValues.of(rows).items()
+    }
+    return frame.to_parquet()
+
+
+def _from_parquet(parquet: bytes) -> pd.DataFrame:
+    def typed(kind: str, value: Any) -> object:
+        if kind == "seconds":
+            return datetime.timedelta(seconds=value)
+        return getattr(datetime, kind).fromisoformat(value) if kind in _MOMENTS else value
+
+    rows = pd.read_parquet(io.BytesIO(parquet))
+    values = {
+        str(column): {text: (typed(*value), format) for text, (*value, format) in cells.items()}
+        for column, cells in rows.attrs.items()
+    }
+    rows.attrs = {}
+    return SheetValues(values).attached_to(rows)
 
 
 def _column(file: sqlite3.Connection, name: str, dtype: type) -> Any:

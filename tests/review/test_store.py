@@ -1,15 +1,19 @@
 """What is on disk is the review, whoever else is at work on it and whatever fails."""
 
 import gc
+import io
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from datetime import datetime, time
 
 import pandas as pd
 import pytest
+from openpyxl import Workbook, load_workbook
 
 from babelscope.core import BabelscopeError
-from babelscope.core.review import Filters, Store, exported, store
+from babelscope.core.review import Filters, Review, Store, exported, store
+from babelscope.core.tables import Source, read_messages, table_bytes
 from tests.review.queues import MODEL, NAN, Exclamations, assert_equal, opened
 
 
@@ -37,6 +41,17 @@ def test_a_review_is_read_back_whole(review, folder):
     assert again.scores[MODEL].threshold == 0.96297
     [summary] = Store(folder).summaries()
     assert (summary.name, summary.rows, summary.scored, summary.decided) == ("day.csv", 5, 5, 2)
+
+
+def test_a_workbook_still_gets_its_numbers_and_dates_back(folder):
+    cells = ("Hello", 12, 1.5, datetime(2026, 3, 4, 5, 6), time(7, 8))
+    book, file = Workbook(), io.BytesIO()
+    for row in (["text", "id", "price", "sent", "hour"], cells):
+        book.active.append(row)
+    book.save(file)
+    saved = Store(folder).add(Review.of(read_messages(Source("day.xlsx", file.getvalue()))))
+    export = table_bytes(exported(after_a_restart(saved).review, MODEL, 0.5), "xlsx")
+    assert list(load_workbook(io.BytesIO(export)).active.values)[1][:5] == cells
 
 
 def test_scoring_goes_on_where_it_stopped(folder):
