@@ -9,17 +9,20 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from .chats import Chat
+from .chats import DISCORD_NOTICE, Chat
 from .source import Text
 
 _MARKS = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufeff"
 _NO_MARKS = dict.fromkeys(map(ord, _MARKS))
 _PART = r"[-./年月년월 \u200e\u200f]{1,3}"
-_DATE = rf"\d{{1,4}}{_PART}(?:\d\d?|[^\W\d]{{3,4}}){_PART}\d{{1,4}}"
-_CLOCK = r"\d\d?(?:[:.]| ?h ?)\d\d(?:[:.]\d\d(?:\.\d+)?)?"
+_MONTH = r"[^\W\d]{3,4}"
+_DATE = rf"(?:\d{{1,4}}{_PART}(?:\d\d?|{_MONTH}){_PART}\d{{1,4}}|{_MONTH} \d\d?, \d{{4}})"
+_CLOCK = r"\d\d?(?:[:.]| ?h ?)\d\d(?:(?:[:.]| min )\d\d(?:\.\d+)?)?"
 _WORDS = r"[^\d\[\]]{0,20}?"  # such as a comma, "à", "p. m." or "下午"
-_TIME_OF_DAY = r"[^\d\[\],;:|\t]{0,16}?"
-_STAMP = rf"(?:{_DATE}{_WORDS}{_CLOCK}|[^\d\[\]]{{0,3}}{_CLOCK}{_WORDS}{_DATE}){_TIME_OF_DAY}"
+_TIME_OF_DAY = r"[^\d\[\],;:|\t]{0,24}?"  # such as " in the afternoon"
+_STAMP = (
+    rf"(?:[{_MARKS}]?{_DATE}{_WORDS}{_CLOCK}|[^\d\[\]]{{0,3}}{_CLOCK}{_WORDS}{_DATE}){_TIME_OF_DAY}"
+)
 _OFFSET = r"-?\d+(?::\d\d){1,2}(?:\.\d+)?(?: ?[AP]M)?"
 _SENDER = re.compile(r"\s*(?:<(?P<nick>[^<>\s]+)> |(?P<name>[^\n]{1,80}?) ?(?::(?:\s|\Z)|：))")
 _MIN_SHARE_WITH_SENDER = 0.1
@@ -33,7 +36,7 @@ _EDITED = (
 )
 _WHATSAPP_ADDITIONS = re.compile(
     rf"""
-      \A[{_MARKS}]*<(?=[^<>\n]*(?:{_MEDIA}))[^<>\n]{{1,80}}>$     # <Media omitted>
+      \A[{_MARKS}]*<(?=[^<>\n]*(?:{_MEDIA}))(?:[^<>\s]+\ ){{0,3}}[^<>\s]+>$  # <Media omitted>
     | \A[{_MARKS}]*[A-Z]{{3}}-\d{{8}}-WA\d+\.\w+\ \([^()\n]+\)$   # above a caption
     | \A[^\n]{{1,200}}\ \(file\ attached\)$
     | [\u200e\u200f]<[^<>\n]{{1,200}}>\Z                          # iOS: <attached: …>
@@ -41,7 +44,10 @@ _WHATSAPP_ADDITIONS = re.compile(
     | \ <(?=[^<>\n]*(?:{_EDITED}))[^<>\n]{{1,50}}>\Z
     | \A(?:This\ message\ was\ deleted|You\ deleted\ this\ message|Missed\ \w+\ call
         |Se\ eliminó\ este\ mensaje|Mensagem\ apagada|Ce\ message\ a\ été\ supprimé
-        |Diese\ Nachricht\ wurde\ gelöscht|Данное\ сообщение\ удалено)\.?\Z
+        |Eliminaste\ este\ mensaje|Esta\ mensagem\ foi\ apagada|Vous\ avez\ supprimé\ ce\ message
+        |Diese\ Nachricht\ wurde\ gelöscht|Du\ hast\ diese\ Nachricht\ gelöscht
+        |Questo\ messaggio\ è\ stato\ eliminato|Dit\ bericht\ is\ verwijderd|Bu\ mesaj\ silindi
+        |Pesan\ ini\ telah\ dihapus|Данное\ сообщение\ удалено)\.?\Z
     """,
     re.VERBOSE | re.MULTILINE | re.IGNORECASE,
 )
@@ -51,7 +57,7 @@ _WHATSAPP_NAME = re.compile(
 _DISCORD_HEADER = re.compile(r"={20,}\s+Guild: .*\s+Channel: (.*?)\r?\n")
 _DISCORD_ADDITIONS = re.compile(
     r"^(?:\{(?:Attachments|Embed|Stickers|Reactions)\}|={20,}\nExported \S+ message\(s\))$.*"
-    r"|\A(?:Joined the server|Pinned a message|Started a thread)\.\s*\Z",
+    rf"|\A{DISCORD_NOTICE}\s*\Z",
     re.MULTILINE | re.DOTALL,
 )
 
@@ -59,9 +65,13 @@ _DISCORD_ADDITIONS = re.compile(
 def _spoken(entry: str) -> tuple[str, str]:
     """The sender and the text. A system line has neither, though it may quote a colon."""
     found = _SENDER.match(entry)
-    if not found or sum(map(found[0].count, '"“”„«»')) % 2:
+    if not found or (_has_open_quote(found[0]) and not _has_open_quote(entry)):
         return "", ""
     return (found["nick"] or found["name"]).translate(_NO_MARKS).strip(), entry[found.end() :]
+
+
+def _has_open_quote(text: str) -> bool:
+    return sum(map(text.count, '"“”„«»')) % 2 == 1
 
 
 def _on_android(entry: str) -> tuple[str, str]:
@@ -76,7 +86,7 @@ def _on_ios(entry: str) -> tuple[str, str]:
 
 
 def _on_twitch(entry: str) -> tuple[str, str]:
-    return _spoken(re.sub(r"\n# (?:Start|Stop) logging .*", "", entry))
+    return _spoken(re.sub(r"\n# (?:(?:Start|Stop) logging|Log (?:started|closed):) .*", "", entry))
 
 
 def _on_discord(entry: str) -> tuple[str, str]:
@@ -140,9 +150,19 @@ def _entries(text: Text, log: _Log) -> Iterator[tuple[re.Match[str] | None, list
     opening: re.Match[str] | None = None
     lines: list[str] = []
     for line in text.lines():
-        if found := log.opening.match(line):
+        found = log.opening.match(line)
+        if found and not (opening and log.platform == "WhatsApp" and _is_typed(found, opening)):
             yield opening, lines
             opening, lines = found, [line[found.end() :]]
         else:
             lines.append(line)
     yield opening, lines
+
+
+def _is_typed(found: re.Match[str], above: re.Match[str]) -> bool:
+    """A date within a message has no sender after it, and is seldom spelt as the export's are."""
+
+    def punctuation(opening: re.Match[str]) -> list[str]:
+        return re.findall(r"[-/:,\[]|(?<=\d)\.", opening[0])
+
+    return not _SENDER.match(found.string, found.end()) and punctuation(found) != punctuation(above)

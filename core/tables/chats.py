@@ -37,7 +37,8 @@ class Chat:
         """A system line is added with no text."""
         if text.strip():
             row = {"time": time, "sender": sender, "channel": channel, "text": text}
-            self.messages.append(row | {key: others[key] for key in others if key not in row})
+            kept = {f"original_{key}" if key in row else key: others[key] for key in others}
+            self.messages.append(row | kept)
         else:
             self.dropped += 1
 
@@ -67,6 +68,8 @@ class _Platform:
     chat: str = ""
     """Where the object that holds the messages has its name."""
     title: str = ""
+    has_csv: bool = False
+    """Without a CSV export of its own, a CSV with these headers is just a table."""
     is_wrapper: Callable[[Record], object] = lambda record: False
     """Whether it is the platform's own holder of `messages` or `data`, which then need no marks."""
     is_notice: Callable[[Record], object] = lambda record: False
@@ -113,9 +116,16 @@ _META_NOTICE = re.compile(
 _SLACK_NOTICE = re.compile(
     r"(?:channel|group|reminder|huddle|sh_room)_|bot_(?!message)|(?:un)?pinned|tombstone"
 )
-_DISCORD_WRITTEN = ("Default", "Reply", "ChatInputCommand", "ContextMenuCommand", "0", "19", "20")
-_DISCORD_NOTICES = ("Joined the server.", "Pinned a message.", "Started a thread.")
+_DISCORD_NOTICE_TYPE = re.compile(
+    r"(?:Recipient|Channel|GuildMember|Thread|Poll)\w+|Call|(?!(?:0|19|20|23)\Z)\d+"
+)
+DISCORD_NOTICE = (
+    r"(?:Joined the server|Pinned a message|Started a thread|Left the group"
+    r"|(?:Added|Removed) a recipient|Changed the channel (?:icon|name)"
+    r"|Started a call(?: that lasted [\d,]+ minutes)?)\."
+)
 _LIVE = "addChatItemAction.item"
+_LIVE_LATER = "replaceChatItemAction.replacementItem"  # fills a placeholder
 
 _PLATFORMS = (
     _Platform(
@@ -174,16 +184,18 @@ _PLATFORMS = (
             "AuthorID Author Date Content",
             "ID Timestamp Contents",
         ),
-        text="content Content Contents",
+        text="content Content Contents forwardedMessage.content "
+        "message_snapshots.*.message.content",
         sender="author.name author.username Author",
         time="timestamp Date Timestamp",
         channel="channel_id",
         chat="channel.name",
         is_wrapper=lambda record: {"guild", "channel", "messages"} <= record.keys(),
         is_notice=lambda record: (
-            str(record.get("type", "Default")) not in _DISCORD_WRITTEN
-            or record.get("Content") in _DISCORD_NOTICES
+            _DISCORD_NOTICE_TYPE.fullmatch(str(record.get("type")))
+            or re.fullmatch(DISCORD_NOTICE, str(record.get("Content")))
         ),
+        has_csv=True,
     ),
     _Platform(
         "Twitch chat",
@@ -202,10 +214,12 @@ _PLATFORMS = (
     ),
     _Platform(
         "YouTube live chat",
-        (_LIVE, "snippet.displayMessage", "snippet.textMessageDetails"),
-        text=f"{_LIVE}.*.message snippet.textMessageDetails.messageText snippet.displayMessage",
-        sender=f"{_LIVE}.*.authorName authorDetails.displayName snippet.authorChannelId",
-        time=f"{_LIVE}.*.timestampUsec snippet.publishedAt",
+        (_LIVE, _LIVE_LATER, "snippet.displayMessage", "snippet.textMessageDetails"),
+        text=f"{_LIVE}.*.message {_LIVE_LATER}.*.message "
+        "snippet.textMessageDetails.messageText snippet.displayMessage",
+        sender=f"{_LIVE}.*.authorName {_LIVE_LATER}.*.authorName "
+        "authorDetails.displayName snippet.authorChannelId",
+        time=f"{_LIVE}.*.timestampUsec {_LIVE_LATER}.*.timestampUsec snippet.publishedAt",
         is_notice=lambda record: _at(record, f"{_LIVE}.liveChatViewerEngagementMessageRenderer"),
     ),
     _Platform(
@@ -240,6 +254,7 @@ _PLATFORMS = (
         time="commentcreatetimestamp livechatcreatetimestamp",
         channel="videoid",
         restore=_from_takeout,
+        has_csv=True,
     ),
     _Platform(
         "Reddit",
@@ -251,6 +266,7 @@ _PLATFORMS = (
         channel="subreddit",
         is_wrapper=lambda record: record.get("kind") in ("t1", "t3") and "data" in record,
         restore=_from_reddit,
+        has_csv=True,
     ),
 )
 
@@ -276,20 +292,28 @@ def chat_in_csv(text: Text, channel: str = "") -> Chat | None:
     # Someone who has added labels is working with the table as it stands.
     if not _LABEL_NAMES.isdisjoint(map(bare, header)):
         return None
-    if not _platform_of(dict.fromkeys(header, "")):
+    platform = _platform_of(dict.fromkeys(header, ""))
+    if not (platform and platform.has_csv) or len(set(header)) < len(header):
         return None
-    rows = [row for row in islice(csv.reader(text.opened()), 1, None) if row]
+    text.line_end()
+    try:
+        rows = [row for row in islice(csv.reader(text.opened(), strict=True), 1, None) if row]
+    except csv.Error:
+        return None  # the reader of tables names the line
     if any(len(row) != len(header) for row in rows):
         return None
     return chat_in_json([dict(zip(header, row, strict=True)) for row in rows], channel)
 
 
 def _sample(node: Any, depth: int = 0) -> Iterator[Record]:
-    """The first objects of each list. One with a label is a row of somebody's own table."""
+    """The first objects of each list. One with a label is a row of somebody's own table,
+    and one with a text is a message, whatever else it holds."""
     if isinstance(node, dict):
         if not _LABEL_NAMES.isdisjoint(map(bare, islice(node, 200))):
             return
         yield node
+        if isinstance(node.get("text"), str):
+            return
         children = islice(node.values(), 200)
     else:
         children = islice(node, _SAMPLE_ITEMS)
@@ -299,7 +323,9 @@ def _sample(node: Any, depth: int = 0) -> Iterator[Record]:
 
 
 def _platform_of(record: Record) -> _Platform | None:
-    return next((platform for platform in _PLATFORMS if _is_of(platform, record)), None)
+    """None if somebody has put a `text` of their own beside the platform's."""
+    found = next((platform for platform in _PLATFORMS if _is_of(platform, record)), None)
+    return None if found and "text" in record and "text" not in found.text.split() else found
 
 
 def _is_of(platform: _Platform, record: Record) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -19,6 +20,7 @@ from .workbooks import is_workbook, read_workbook
 
 _MARKUP = re.compile(r"\s*<(?:!doctype html|html[\s>]|\?xml\s)|\{\\rtf", re.IGNORECASE)
 _FENCE = re.compile(r"\s*```\w*[\r\n]")
+_NAME_LISTS = ("users.json", "index.json")
 _NO_HTML = "If it is a chat, export it again as JSON."
 
 
@@ -74,19 +76,29 @@ def _read_zip(source: Source, names: list[str], expected: Collection[str]) -> Ta
         return _read(member, expected, may_be_zip=False)
     texts = sorted(name for name in names if name.lower().endswith((".json", ".txt", ".csv")))
     known, chats, notes = _names_in(source, texts), [], list[str]()
-    for member in source.members(texts):
-        text, folder = decode(member), PurePosixPath(member.name).parent
-        channel = "" if folder == PurePosixPath(source.name) else folder.name
-        if chat := _chat_in(text, known.get(channel, channel), known):
+    unread = []
+    for name, member in zip(texts, source.members(texts), strict=True):
+        path = PurePosixPath(name)
+        try:
+            text = decode(member)
+            chat = _chat_in(text, known.get(path.parent.name, path.parent.name), known)
+        except BabelscopeError as error:  # people attach all sorts of files to a chat
+            notes.append(f"Left out a file. {error}")
+            continue
+        if chat:
             chats.append(chat)
             notes += text.notes
+        elif path.name not in _NAME_LISTS:
+            unread.append(name)
     if not chats:
-        advice = _NO_HTML if any(name.endswith(".html") for name in names) else ""
+        advice = _NO_HTML if any(name.endswith(".html") for name in names) else " ".join(notes[:1])
         raise BabelscopeError(
             f"{source.name} is a zip archive or a document, with {listed(names) or 'no table'} in "
             f"it. Give one table, such as a CSV or Excel file. {advice}".strip()
         )
-    return chat_table(source.name, chats).after(dict.fromkeys(notes))
+    table = chat_table(source.name, chats).after(dict.fromkeys(notes))
+    left = [f"Found no chat in {listed(unread)}."] if unread else []
+    return replace(table, notes=(*table.notes, *left))
 
 
 def _chat_in(text: Text, channel: str, names: dict[str, str]) -> Chat | None:
@@ -97,7 +109,7 @@ def _chat_in(text: Text, channel: str, names: dict[str, str]) -> Chat | None:
 
 def _names_in(source: Source, members: list[str]) -> dict[str, str]:
     """What ids stand for: people in Slack's users.json, and folders in Discord's index.json."""
-    lists = [name for name in members if PurePosixPath(name).name in ("users.json", "index.json")]
+    lists = [name for name in members if PurePosixPath(name).name in _NAME_LISTS]
     names: dict[str, Any] = {}
     for member in source.members(lists):
         match parse_json(decode(member)):

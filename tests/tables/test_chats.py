@@ -50,6 +50,10 @@ def garbled(text):
         "1.05.24 г., 21:05 ч.",
         "21:05, 01/05/2024",
         "01-May-2024, 9:05 pm",
+        "May 1, 2024, 9:05 PM",
+        "1/5/24, 2:05 in the afternoon",
+        "2024-05-01 21 h 05 min 09 s",
+        "\u200f1.5.2024, 21:05",
         "١\u200f/٥\u200f/٢٠٢٤، ٩:٠٥ م",
     ],
 )
@@ -78,6 +82,10 @@ def test_whatsapp_in_any_locale(time, opening):
         ("Ana: fool <This message was edited>", ["fool"]),
         ("Ana: <you mediocre fool>", ["<you mediocre fool>"]),
         ('Ana "Ace" Li: hi', ["hi"]),
+        ("Al 6'2\": hi", ["hi"]),
+        ("Ana: <go back to social media>", ["<go back to social media>"]),
+        ("Ana: Questo messaggio è stato eliminato", []),
+        ("Ana: Plan\n12.05.2024 10:00 - hurt Bo\neat", ["Plan\n12.05.2024 10:00 - hurt Bo\neat"]),
     ],
 )
 def test_only_whatsapps_own_words_are_dropped(entry, texts):
@@ -112,6 +120,11 @@ def test_twitch_logs(line, time, channel):
     messages = read("chat.txt", "\n".join(map(line.format, texts)))
     assert rows(messages) == [(time, "fan_1", channel, text) for text in texts]
     assert "Twitch" in messages.notes[1]
+
+
+def test_a_logs_last_line_is_not_part_of_a_message():
+    content = "# Log started: 2024-05-01\n[21:02:03] <fan_1> gg\n# Log closed: 2024-05-01\n"
+    assert read("chat.log", content).texts == ["gg"]
 
 
 def test_discord_as_text():
@@ -306,11 +319,50 @@ def test_a_post_is_its_title_and_text_unless_a_field_is_named():
         ("a.txt", "Ana: hi\nBo: bye"),
         ("a.csv", "date,text\n01/05/2024 21:05,a - b: c\n01/05/2024 21:06,a - b: c"),
         ("a.json", [REDDIT | {"body": "[deleted]", "label": 1}] * 2),
+        ("a.csv", "id,parent,author,timestamp,text\n1,,Ana,5,Hi\n2,1,Bo,6,"),
+        ("a.csv", "subreddit,body,text\nlobby,RAW,cleaned\nlobby,RAW,cleaned"),
+        ("a.json", [{"text": "Hi", "source": {"title": "a", "selftext": "b"}}] * 2),
     ],
 )
 def test_other_files_are_not_taken_for_exports(name, content):
     messages = read(name, content)
     assert (len(messages.texts), "sender" in messages.table.frame) == (2, False)
+
+
+def test_a_broken_quote_in_an_export_swallows_no_rows():
+    with pytest.raises(BabelscopeError, match="Line 2 "):
+        read("a.csv", 'subreddit,body\nlobby,"open\nlobby,you fool\n')
+
+
+def test_a_field_called_like_one_of_ours_is_kept():
+    comment = {"cid": "a", "text": "Hi", "author": "Ana", "time": "today", "time_parsed": NOON}
+    [row] = read("a.json", [comment]).table.frame.to_dict("records")
+    assert (row["time"], row["original_time"]) == (ISO_NOON, "today")
+
+
+def test_discord_drops_notices_and_nothing_that_was_written():
+    said = {"timestamp": ISO_NOON, "author": {"name": "Ana", "isBot": False}, "content": ""}
+    records = [
+        said | {"type": "DEFAULT", "content": "a"},
+        said | {"type": 23, "content": "b"},
+        said | {"type": "Default", "forwardedMessage": {"content": "c"}},
+        said | {"type": 7, "content": "Joined the server."},
+        said | {"type": "Call", "content": "Started a call that lasted 2 minutes."},
+    ]
+    assert read("a.json", records).texts == list("abc")
+
+
+def test_a_live_message_may_replace_its_placeholder():
+    item = {"replacementItem": {"liveChatTextMessageRenderer": LIVE}}
+    later = {"replayChatItemAction": {"actions": [{"replaceChatItemAction": item}]}}
+    assert rows(read("a.json", later)) == [(ISO_NOON, "Ana", "", TEXT)]
+
+
+def test_files_attached_to_a_chat_are_named_and_do_not_stop_it():
+    content = zipped({"chat.txt": "5/1/24, 21:05 - Bo: hi", "bad.json": "{/", "list.txt": "rice"})
+    messages = read("a.zip", content)
+    assert messages.texts == ["hi"]
+    assert all(name in " ".join(messages.notes) for name in ("bad.json", "list.txt"))
 
 
 def test_an_export_as_web_pages_says_what_to_export_instead():
