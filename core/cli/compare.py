@@ -33,7 +33,7 @@ def compare(
     import numpy as np
 
     from .. import compare as experiment
-    from ..language.detector import LanguageFinder
+    from ..language.detector import complete_languages
     from ..model.encoder import Encoder
     from ..tables import Source, check_output, read_table, write_table
 
@@ -46,9 +46,7 @@ def compare(
     with showing_progress() as progress:
         encoder = Encoder.load(model, device=device, progress=progress)
         views = encoder.views(options.words(pooling), options.layer_numbers(layers))
-        codes = LanguageFinder(say).complete(
-            np.array(texts, object), np.array(stated, object), progress
-        )
+        codes = complete_languages(texts, np.array(stated, object))
         comparison = experiment.compare(encoder, texts, max_tokens, progress)
         comparison = comparison.labelled(codes.tolist())
         if baseline:

@@ -9,7 +9,6 @@ from typer import Option
 from .. import settings
 from ..errors import BabelscopeError
 from ..model.names import SCORING_MODEL
-from ..progress import silent
 from . import options
 from .console import say, showing_progress
 
@@ -34,17 +33,12 @@ def serve(
             "long random secret."
         )
 
-    import numpy as np
-
-    from ..language import UNDETECTED, LanguageFinder
+    from ..language import LanguageDetector
     from ..server import create_app, listen, run
     from ..toxicity.detector import Detector
 
-    finder = LanguageFinder(say)
-
     def languages_of(texts: list[str]) -> list[str]:
-        unstated = np.full(len(texts), UNDETECTED, object)
-        return list(finder.complete(np.array(texts, object), unstated, silent))
+        return LanguageDetector.load().detect(texts)["language"].tolist()
 
     with listen(host, port) as listener:
         with showing_progress() as progress:

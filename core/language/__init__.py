@@ -1,7 +1,7 @@
 """Language detection, and probes for language in a model's layers."""
 
 from .charts import accuracy_curves, candidates_figure, confusion_matrix, counts_figure
-from .detector import UNDETECTED, LanguageDetector, LanguageFinder, findings, stated_languages
+from .detector import UNDETECTED, LanguageDetector, complete_languages, findings, stated_languages
 from .probe import FEWEST_SENTENCES, ProbePlan, fit_probe, probe_layers
 from .text import (
     agreement_notes,
@@ -16,11 +16,11 @@ __all__ = [
     "FEWEST_SENTENCES",
     "UNDETECTED",
     "LanguageDetector",
-    "LanguageFinder",
     "ProbePlan",
     "accuracy_curves",
     "agreement_notes",
     "candidates_figure",
+    "complete_languages",
     "confusion_matrix",
     "counts_figure",
     "excluded_notes",

@@ -1,7 +1,8 @@
 """Text in, language out. It needs no torch, and keeps nothing of what it reads."""
 
 import functools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -164,32 +165,16 @@ def _checked(texts: Iterable[str]) -> list[str]:
     return checked
 
 
-class LanguageFinder:
-    """Loads language detection only once a message needs it. Scoring can go on without it."""
-
-    def __init__(self, warn: Callable[[str], None], least_confidence: float = 0) -> None:
-        self._warn, self._least_confidence = warn, least_confidence
-        self._detector: LanguageDetector | None = None
-        self._tried = False
-
-    def complete(self, texts: Strings, stated: Strings, progress: Progress) -> Strings:
-        languages, missing = stated.copy(), stated == UNDETECTED
-        if missing.any():
-            languages[missing] = self._detect(texts[missing].tolist(), progress)
-        return languages
-
-    def _detect(self, texts: list[str], progress: Progress) -> list[str]:
-        if not self._tried:
-            self._tried = True
-            try:
-                self._detector = LanguageDetector.load(progress=progress)
-            except BabelscopeError as error:
-                self._warn(f"Languages are left undetermined. {error}")
-        if self._detector is None:
-            return [UNDETERMINED] * len(texts)
-        found = self._detector.detect(texts)
-        sure = found["confidence"] >= self._least_confidence
-        return found["language"].where(sure, UNDETERMINED).tolist()
+def complete_languages(
+    texts: Iterable[str], stated: Strings, least_confidence: float = 0
+) -> Strings:
+    """The stated languages, with those that are `UNDETECTED` filled in by detection."""
+    languages, missing = stated.copy(), stated == UNDETECTED
+    if missing.any():
+        found = LanguageDetector.load().detect(compress(texts, missing))
+        sure = found["confidence"] >= least_confidence
+        languages[missing] = found["language"].where(sure, UNDETERMINED).tolist()
+    return languages
 
 
 def stated_languages(messages: Messages) -> Strings:

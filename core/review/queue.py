@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..arrays import Booleans, Floats, Integers, Strings
-from ..language import UNDETECTED, LanguageFinder, stated_languages
+from ..language import UNDETECTED, complete_languages, stated_languages
 from ..progress import Progress, silent
 from ..tables import MessageColumns, Messages, Searchable, Source, Table, excel_holds, messages_in
 from ..toxicity.detector import Detector
@@ -139,7 +139,7 @@ class Review:
 
     def score(self, detector: Detector, progress: Progress = silent) -> Iterator[int]:
         """Fills in what is unfinished, and yields how many rows it has done."""
-        model, finder = model_key(detector), LanguageFinder(self._note, SURE_OF_LANGUAGE)
+        model = model_key(detector)
         scores, waiting = self.scores_of(model, detector.kind_names), self.unfinished(model)
         # Repeats go side by side, so that the detector sees them together and scores them once.
         waiting = waiting[np.argsort(self.texts.iloc[waiting].factorize()[0], kind="stable")]
@@ -148,7 +148,7 @@ class Review:
             rows, some, known = waiting[part], texts[part], self.languages
             with self._scoring:  # a second tab waits, and then finds these rows done
                 new, report = scores.lacking()[rows], counting_rows(progress, part, len(waiting))
-                languages = finder.complete(some, known[rows], progress)
+                languages = complete_languages(some, known[rows], SURE_OF_LANGUAGE)
                 ratings = detector.rate(some[new].tolist(), progress=report)
                 with self.lock:
                     known[rows] = languages
@@ -186,10 +186,6 @@ class Review:
                     "label": np.where(np.isnan(decisions), self.labels, decisions),
                 }
             )
-
-    def _note(self, note: str) -> None:
-        if note not in self.notes:
-            self.notes.append(note)
 
 
 def _record(scores: Scores, rows: Integers, ratings: pd.DataFrame) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Strings
-from ..language.detector import LanguageFinder, stated_languages
+from ..language.detector import complete_languages, stated_languages
 from ..progress import Progress
 from ..tables import Messages, renaming_notes, with_columns
 from .detector import Detector
@@ -30,7 +30,7 @@ def judged_rows(
     say: Callable[[str], None],
 ) -> Iterator[pd.DataFrame]:
     """A file's rows with their verdicts and kinds, in order."""
-    pace, finder, done = Pace(), LanguageFinder(say), 0
+    pace, done = Pace(), 0
     added = (*VERDICT_COLUMNS, *detector.kind_names)
     for chunk in chunks:
         rows, texts, stated = chunk.table.frame, chunk.texts, stated_languages(chunk)
@@ -39,7 +39,7 @@ def judged_rows(
         # A file with no rows still gets its header.
         for part in pace.portions(texts) if texts else [slice(0, 0)]:
             in_file = slice(done + part.start, done + part.stop)
-            languages = finder.complete(np.array(texts[part], object), stated[part], progress)
+            languages = complete_languages(texts[part], stated[part])
             ratings = detector.rate(
                 texts[part], progress=counting_rows(progress, in_file, chunk.rows_in_file)
             )

@@ -5,12 +5,11 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from babelscope.core import BabelscopeError, LanguageDetector
+from babelscope.core import BabelscopeError
 from babelscope.core.review import (
     ChatMessage,
     Delivery,
     Filters,
-    Review,
     chat_headline,
     export,
     export_notes,
@@ -20,7 +19,7 @@ from babelscope.core.review import (
     model_key,
     queue_headline,
 )
-from babelscope.core.tables import FORMATS, Source, read_messages, read_table, table_bytes
+from babelscope.core.tables import FORMATS, Source, read_table, table_bytes
 from babelscope.core.training.datasets import labelled_file
 from tests.review.queues import DAY, MODEL, NAN, Exclamations, assert_equal, opened
 
@@ -197,7 +196,6 @@ def test_the_train_command_accepts_an_export(babelscope, tiny, tmp_path):
     assert "Left out 10 of 40 rows without a text or a label" in result.err
 
 
-@pytest.mark.model
 def test_languages_are_detected_only_where_the_file_names_none_and_never_guessed():
     frame = pd.DataFrame(
         {
@@ -208,17 +206,6 @@ def test_languages_are_detected_only_where_the_file_names_none_and_never_guessed
     review = opened(frame)
     list(review.score(Exclamations()))
     assert review.languages.tolist() in (["de", "fr", "es"], ["de", "fr", "und"])
-
-
-def test_scoring_goes_on_without_language_detection(monkeypatch):
-    def offline(progress):
-        raise BabelscopeError("The hub is out of reach.")
-
-    monkeypatch.setattr(LanguageDetector, "load", offline)
-    review = Review.of(read_messages(Source("day.txt", b"Hello !\n")))
-    list(review.score(Exclamations()))
-    assert review.snapshot(MODEL).loc[0, ["language", "toxicity"]].tolist() == ["und", 0.1]
-    assert review.notes == ["Languages are left undetermined. The hub is out of reach."]
 
 
 def test_a_chat_message_is_covered_by_the_threshold_until_its_reader_answers():
