@@ -122,7 +122,7 @@ def probe_layers(encoder: Encoder, plan: ProbePlan, progress: Progress = silent)
     for done, view in enumerate(views):
         progress("Fitting a probe on each layer", done, len(views))
         probes[view] = fit_probe(vectors[:, done], labels, held_out)
-    notes += encoder.cut_notes(texts)
+    notes += encoder.cut_notes(texts, pooling=plan.pooling)
     return LayerProbes(encoder.name, tuple(languages), probes, int((~held_out).sum()), tuple(notes))
 
 

@@ -93,7 +93,7 @@ def draw_map(plan: MapPlan, progress: Progress = silent) -> LanguageMap:
     sentences, notes = sample_sentences(plan, progress)
     encoder = Encoder.load(plan.model, device=plan.device, progress=progress)
     [view] = encoder.views([plan.pooling], [plan.layer])
-    notes += encoder.cut_notes(sentences["text"].tolist(), plan.max_tokens)
+    notes += encoder.cut_notes(sentences["text"].tolist(), plan.max_tokens, plan.pooling)
     return map_of(plan, encoder, view, sentences, notes, progress)
 
 
@@ -190,7 +190,7 @@ def drop_in(
     place = place_linearly if projection.method == "pca" else place_among_neighbours
     dropped = []
     for text, code, point in zip(texts, languages, space.locate(vectors, languages), strict=True):
-        notes = encoder.cut_notes([text], plan.max_tokens)
+        notes = encoder.cut_notes([text], plan.max_tokens, plan.pooling)
         if plan.remove_language and code not in space.language_means:
             name = "its language" if code == UNDETERMINED else language_name(code)
             notes.append(f"The map has no mean for {name}, so the overall mean was subtracted.")

@@ -111,7 +111,7 @@ def _prepared(
         notes.append(f"Going through every layer takes {plan.samples:,} sentences a language.")
     encoder = Encoder.load(plan.model, device=plan.device, progress=progress)
     encoder.views([plan.pooling])  # refuses a pooling that the model lacks
-    notes += encoder.cut_notes(sentences["text"].tolist(), plan.max_tokens)
+    notes += encoder.cut_notes(sentences["text"].tolist(), plan.max_tokens, plan.pooling)
     series = along(encoder.views(), "bos" if plan.pooling == "pooler" else plan.pooling)
     return plan, sentences, encoder, series, notes
 

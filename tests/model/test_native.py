@@ -10,6 +10,8 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer import modules
 
 from babelscope.core import BabelscopeError, Encoder
+from babelscope.core.corpora.catalog import CORPORA
+from babelscope.core.maps import MapPlan, draw_map, drop_in
 
 TEXTS = ["Hi", "On se voit DEMAIN devant la gare ?", "Привет, как дела", "", " Yo ", "word " * 40]
 PROMPT = {"prompts": {"query": "Query: ", "other": "no"}, "default_prompt_name": "query"}
@@ -74,6 +76,23 @@ def test_the_files_of_older_releases(save):
         (folder / name).write_text(json.dumps(content))
     assert_equals_the_librarys(folder)
     assert "16 tokens" in Encoder.load(folder).cut_notes(TEXTS, pooling="native")[0]
+
+
+def test_a_map_tells_of_texts_cut_at_the_native_limit(save):
+    folder = save(modules.Pooling(32))
+    (folder / "sentence_bert_config.json").write_text(json.dumps({"max_seq_length": 5}))
+    plan = MapPlan(
+        corpus=CORPORA["starter"],
+        languages=("en", "fr"),
+        model=str(folder),
+        pooling="native",
+        samples=12,
+        method="pca",
+    )
+    drawn = draw_map(plan)
+    [dropped] = drop_in(drawn, {"Where is the nearest railway station?": "en"})
+    for notes in drawn.notes, dropped.notes:
+        assert any("cut at 5 tokens" in note for note in notes)
 
 
 def test_one_pass_serves_the_layers_and_an_output_of_another_width(save, tiny, passes):
