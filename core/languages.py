@@ -1,4 +1,4 @@
-"""Language codes and names. A code here is ISO 639-1 where there is one, else ISO 639-3."""
+"""Language codes, names and families. A code is ISO 639-1 where there is one, else ISO 639-3."""
 
 import functools
 from typing import Any
@@ -17,6 +17,40 @@ UNSPACED = frozenset({"bo", "ja", "km", "lo", "my", "th", "yue", "zh"})
 
 Pair = tuple[str, str]
 """The language of the queries, then that of their translations."""
+
+OTHER = "Other"
+"""The family of a language that is in none of these."""
+# Indo-European is split into its branches.
+_FAMILIES = {
+    "Germanic": "af ang da de en fo fy gsw is lb nb nds nl nn no sv swg yi",
+    "Romance": "ast ca co es fr gl it la oc pms pt rm ro sc",
+    "Slavic": "be bg bs cs csb dsb hr hsb mk orv pl ru sh sk sl sr uk",
+    "Baltic": "lt lv",
+    "Celtic": "br cy ga gd gv kw",
+    "Hellenic": "el",
+    "Albanian": "sq",
+    "Armenian": "hy",
+    "Indo-Aryan": "as awa bn dv gu hi mr ne or pa sa sd si ur",
+    "Iranian": "ckb fa ku ps tg",
+    "Uralic": "chm et fi hu",
+    "Turkic": "az ba kk ky tk tr tt ug uz",
+    "Mongolic": "mn",
+    "Afroasiatic": "am ar arq arz ber ha he kab mey mt om shi so ti",
+    "Niger–Congo": "bem ee ff ig lg nd nso ny rw sn ss st sw tn ts ve wo xh yo zu",
+    "Dravidian": "kn ml ta te",
+    "Sino-Tibetan": "bo dz my wuu yue zh",
+    "Japonic": "ja",
+    "Koreanic": "ko",
+    "Kra–Dai": "lo th",
+    "Hmong–Mien": "hmn",
+    "Austroasiatic": "km vi",
+    "Austronesian": "ceb ch dtp fj id jv mg mi ms pam sm su tl to ty war",
+    "Kartvelian": "ka",
+    "Basque": "eu",
+    "Creole": "cbk ht max",
+    "Constructed": "eo ia ie io lfn nov tzl",
+}
+_FAMILY_OF = {code: family for family, codes in _FAMILIES.items() for code in codes.split()}
 
 
 @functools.lru_cache(maxsize=4096)
@@ -42,6 +76,10 @@ def language_name(code: str) -> str:
     if code == UNDETERMINED or not langcodes.tag_is_valid(code):
         return "Unknown language"
     return langcodes.get(code).display_name()
+
+
+def family_of(code: str) -> str:
+    return _FAMILY_OF.get(code, OTHER)
 
 
 def parse_pair(spelling: str) -> Pair:

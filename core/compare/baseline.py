@@ -16,9 +16,8 @@ import numpy as np
 import regex
 from cachetools import LRUCache
 
-from ..arrays import Floats, Integers, Vectors
+from ..arrays import TIE, Floats, Integers, Vectors, centred, unit
 from ..corpora.catalog import starter_sentences
-from ..geometry import TIE, centred, unit
 from ..languages import STARTER_LANGUAGES, UNSPACED
 from ..model.encoder import Encoder
 from ..progress import Progress

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from .. import plotting
-from ..geometry import TIE
+from ..arrays import TIE
 from ..languages import UNDETERMINED, language_name
 from ..model.names import model_titles
 from ..model.views import View, with_native

@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ..arrays import Booleans, Floats, Vectors
+from ..arrays import Booleans, Floats, Vectors, centred, unit
 from ..errors import BabelscopeError
-from ..geometry import centred, unit
 from ..languages import STARTER_LANGUAGES, UNDETERMINED
 from ..model.encoder import Encoder, TokenStates
 from ..model.names import title_of

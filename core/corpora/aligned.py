@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 
@@ -30,6 +31,14 @@ class Aligned:
         return (
             replace(self, frame=self.frame[~dropped], notes=(*self.notes, note)) if count else self
         )
+
+
+def sample_rows(frame: pd.DataFrame, count: int, seed: int) -> pd.DataFrame:
+    """Up to `count` random rows, in their original order.
+
+    A larger sample holds a smaller one, and so reuses its embeddings.
+    """
+    return frame.iloc[np.sort(np.random.default_rng(seed).permutation(len(frame))[:count])]
 
 
 def split_lines(content: bytes) -> list[str]:

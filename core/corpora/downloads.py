@@ -17,8 +17,8 @@ from urllib.request import url2pathname
 
 from .. import settings
 from ..errors import BabelscopeError, first_line, operators_concern
-from ..files import atomic_path, sweep
 from ..progress import Progress
+from ..runtime.files import atomic_path, sweep
 
 FOLDER = "corpora"
 STALL_SECONDS = 30.0

@@ -20,7 +20,7 @@ from sentencepiece import SentencePieceProcessor
 
 from ..arrays import Floats, Integers, Vectors
 from ..errors import BabelscopeError, first_line
-from ..files import atomic_path
+from ..runtime.files import atomic_path
 
 FORMAT_VERSION = 2
 SHIPPED_HEAD = Path(__file__).with_name("head.safetensors")

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..arrays import Booleans, Floats, Integers, Vectors
+from ..arrays import Booleans, Floats, Integers, Vectors, centred
 from ..corpora.catalog import Corpus
 from ..errors import BabelscopeError
-from ..geometry import centred
 from ..languages import UNDETERMINED, UNSPACED, language_name
 from ..model.encoder import Encoder
 from ..model.views import View, along

@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Booleans, Floats, Integers, Vectors
-from ..corpora.families import OTHER, family_of
 from ..errors import BabelscopeError
 from ..language.cleaning import SCRIPTS, letters_by_script
 from ..language.detector import LanguageDetector
-from ..languages import UNDETERMINED, language_name
+from ..languages import OTHER, UNDETERMINED, family_of, language_name
 from ..model.encoder import Encoder
 from ..model.names import SCORING_MODEL
 from ..model.views import View

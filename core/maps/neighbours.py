@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Booleans, Floats, Integers, Vectors
-from ..geometry import centred, row_blocks, unit
+from ..arrays import Booleans, Floats, Integers, Vectors, centred, row_blocks, unit
 
 FEWEST_FOR_MEAN = 3
 """With fewer sentences, a language's mean would be their meaning."""

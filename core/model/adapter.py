@@ -11,7 +11,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from ..errors import BabelscopeError, first_line
-from ..files import atomic_path
+from ..runtime.files import atomic_path
 from .names import CARD_FILE
 
 FORMAT_VERSION = 2

@@ -14,9 +14,9 @@ from typing import Any
 from huggingface_hub import try_to_load_from_cache
 
 from ..errors import BabelscopeError, operators_concern
-from ..files import atomic_path
 from ..progress import Progress
 from ..runtime.cache import Store
+from ..runtime.files import atomic_path
 from .names import NAMED_MODELS, location_of
 from .repository import CONFIG as CONFIG
 from .repository import FAILURES, Repository, download_error, no_weights

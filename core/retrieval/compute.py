@@ -9,9 +9,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from ..corpora.aligned import sample_rows
 from ..corpora.catalog import CORPORA, Corpus
 from ..corpora.downloads import RemoteFile
-from ..corpora.sampling import sample_rows
 from ..errors import BabelscopeError
 from ..languages import ARTICLE_PAIRS, Pair, pair_name
 from ..model.encoder import Encoder

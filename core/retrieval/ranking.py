@@ -10,8 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ..arrays import Floats, Integers, Vectors
-from ..geometry import TIE, centred, row_blocks, unit
+from ..arrays import TIE, Floats, Integers, Vectors, centred, row_blocks, unit
 from ..statistics import none_drawn
 
 Matrix = Any

@@ -1,1 +1,1 @@
-"""Background jobs and their turns at the model, child processes, and the cache."""
+"""Background jobs and their turns at the model, child processes, atomic files, and the cache."""

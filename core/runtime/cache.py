@@ -25,7 +25,7 @@ from xxhash import xxh3_64, xxh3_128_hexdigest
 
 from .. import settings
 from ..errors import first_line
-from ..files import PARTIAL_SUFFIX, atomic_path, sweep
+from .files import PARTIAL_SUFFIX, atomic_path, sweep
 
 Arrays = dict[str, NDArray[Any]]
 

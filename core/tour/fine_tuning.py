@@ -4,8 +4,8 @@ import functools
 
 import pandas as pd
 
+from ..arrays import centred, unit
 from ..errors import BabelscopeError, operators_concern
-from ..geometry import centred, unit
 from ..glossary import pooling_phrase
 from ..maps.neighbours import NEIGHBOURS, Space, agreement_in_vectors
 from ..model import hub

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..geometry import centred, unit
+from ..arrays import centred, unit
 from ..maps.neighbours import NEIGHBOURS, agreement_in_vectors
 from ..progress import Progress
 from ..wording import per_hundred

@@ -14,9 +14,9 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ..errors import BabelscopeError
-from ..files import atomic_path
 from ..model.devices import is_out_of_memory
 from ..model.tokens import TokenIds
+from ..runtime.files import atomic_path
 from .network import Network
 from .settings import TrainingSettings
 

@@ -21,8 +21,8 @@ import pandas as pd
 
 from ..corpora.downloads import RemoteFile
 from ..errors import BabelscopeError, first_line
-from ..files import atomic_path
 from ..progress import Progress
+from ..runtime.files import atomic_path
 
 PUBLICATIONS = Path(__file__).parent / "data" / "sources.toml"
 FINGERPRINTS = PUBLICATIONS.with_name("fingerprints.npz")

@@ -9,12 +9,12 @@ from babelscope.core.compare import Comparison, align, charts, table_of
 from babelscope.core.model.names import title_of
 from babelscope.core.model.views import View, with_native
 from babelscope.core.wording import quoted
-from babelscope.pages.widgets import display, jobs, model, screen, state
-from babelscope.pages.widgets.chart import footnote_for, show_chart
+from babelscope.pages.widgets import display, jobs, model, state
+from babelscope.pages.widgets.chart import footnote_for, is_narrow, show_chart
 
 
 def show_tabs(comparisons: Sequence[Comparison], pooling: str, view: View, anchor: int) -> None:
-    stacked = screen.is_narrow()
+    stacked = is_narrow()
     tab, place = state.tabs(["By layer", "All pairs", "Token by token", "Table"], "compare_tab")
     with place:
         if tab == "By layer":

@@ -12,8 +12,8 @@ from babelscope.core.languages import language_name
 from babelscope.core.model.names import model_titles
 from babelscope.core.model.views import View
 from babelscope.core.retrieval import RetrievalRun, charts, for_views, peaks
-from babelscope.pages.widgets import display, model, screen, state
-from babelscope.pages.widgets.chart import footnote_for, show_chart
+from babelscope.pages.widgets import display, model, state
+from babelscope.pages.widgets.chart import footnote_for, is_narrow, show_chart
 
 _LAYER = "retrieval_layer"
 _SHARES = (
@@ -33,7 +33,7 @@ _LOOKS = {
 def show_tabs(
     run: RetrievalRun, table: pd.DataFrame, views: list[View], negatives: int, mixed: bool
 ) -> None:
-    rows, layers, narrow = for_views(table, views), model.layer_terms(views), screen.is_narrow()
+    rows, layers, narrow = for_views(table, views), model.layer_terms(views), is_narrow()
     labels = ["By layer", "By pair", "By N", "Language of misses", "Misses", "Table"]
     tab, place = state.tabs(labels, "retrieval_tab")
     with place:

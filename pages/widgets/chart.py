@@ -14,6 +14,12 @@ from babelscope.core.model.names import model_titles
 from babelscope.pages.widgets import assets
 
 _PLOTLYS_HEIGHT = 450
+_WIDTH_SCRIPT = """export default function ({ data, setStateValue }) {
+  const narrow = matchMedia("(width < 640px)");
+  narrow.onchange = () => setStateValue("narrow", narrow.matches);
+  if (narrow.matches !== data.narrow) narrow.onchange();
+  return () => (narrow.onchange = null);
+}"""
 
 
 def footnote_for(models: Iterable[str], *settings: str, pooling: str | None = None) -> str:
@@ -21,6 +27,19 @@ def footnote_for(models: Iterable[str], *settings: str, pooling: str | None = No
     titles = list(model_titles(models).values())
     parts = [" beside ".join(titles), pooling and glossary.pooling_phrase(pooling), *settings]
     return f"Model{'s' if len(titles) > 1 else ''}: {', '.join(filter(None, parts))}."
+
+
+def is_narrow() -> bool:
+    """Whether to stack a chart's panels for a phone, which Plotly cannot do by itself.
+
+    Ask once in a run. A wide window is assumed until the browser says otherwise.
+    """
+    known = st.session_state.get("narrow", False)
+    ask = st.components.v2.component("screen", js=_WIDTH_SCRIPT)
+    told = ask(key="screen", data={"narrow": known}, on_narrow_change=lambda: None)["narrow"]
+    narrow: bool = known if told is None else told
+    st.session_state["narrow"] = narrow
+    return narrow
 
 
 def show_chart(

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from babelscope.core import Encoder
+from babelscope.core.arrays import centred, unit
 from babelscope.core.compare import align, charts, compare, cosine_text, with_baselines
 from babelscope.core.compare.baseline import Shape, baseline_of, lookalikes
-from babelscope.core.geometry import centred, unit
 from babelscope.core.model.encoder import TokenStates
 from babelscope.core.model.views import View
 

@@ -12,10 +12,10 @@ import pytest
 
 from babelscope.core import BabelscopeError
 from babelscope.core.corpora import catalog, downloads
+from babelscope.core.corpora.aligned import sample_rows
 from babelscope.core.corpora.catalog import CORPORA, starter_sentences
 from babelscope.core.corpora.downloads import RemoteFile, published_files
 from babelscope.core.corpora.own_files import open_corpus, read_parallel
-from babelscope.core.corpora.sampling import sample_rows
 from babelscope.core.languages import STARTER_LANGUAGES, find_language, parse_pair
 from babelscope.core.progress import silent
 from babelscope.core.tables import Source

@@ -9,8 +9,8 @@ import pytest
 from babelscope.core import BabelscopeError, Encoder
 from babelscope.core.corpora.aligned import Aligned
 from babelscope.core.corpora.catalog import CORPORA, Tatoeba, starter_sentences
-from babelscope.core.corpora.families import OTHER, family_of
 from babelscope.core.corpora.own_files import open_corpus
+from babelscope.core.languages import OTHER, family_of
 from babelscope.core.maps import (
     by_language,
     drawing,

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import special_ortho_group
 from sklearn.manifold import trustworthiness
 
-from babelscope.core.geometry import unit
+from babelscope.core.arrays import unit
 from babelscope.core.maps import neighbours
 from babelscope.core.maps.neighbours import Neighbourhoods, Space
 from babelscope.core.maps.projection import (

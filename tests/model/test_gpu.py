@@ -151,7 +151,7 @@ def test_weights_are_placed_in_a_turn_of_their_own(make_model, monkeypatch):
 
 @pytest.mark.parametrize("corrections", [(), CORRECTIONS])
 def test_ranking_equals_the_hosts(device, corrections, monkeypatch):
-    monkeypatch.setattr("babelscope.core.geometry._BLOCK_CELLS", 300)
+    monkeypatch.setattr("babelscope.core.arrays._BLOCK_CELLS", 300)
     generator = np.random.default_rng(0)
     sources = generator.normal(size=(90, 16)).astype(np.float32)
     targets = sources + generator.normal(size=sources.shape).astype(np.float32)

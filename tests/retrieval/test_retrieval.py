@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from babelscope.core import geometry
+from babelscope.core import arrays
 from babelscope.core.retrieval import CORRECTIONS, RightAnswers, misses, rank, score
 from babelscope.core.statistics import wilson_interval
 
@@ -34,7 +34,7 @@ def noisy_pairs(count, noise=1.0, width=16, language=0.0):
 
 def every_draw(sources, targets, texts, negatives, mixed):
     """Accuracy and chance from trying each possible draw in turn."""
-    queries, translations = geometry.unit(sources), geometry.unit(targets)
+    queries, translations = arrays.unit(sources), arrays.unit(targets)
     wins, guesses = [], []
     for row, query in enumerate(queries):
         fine = {texts[0][row], *(t for s, t in zip(*texts, strict=True) if s == texts[0][row])}
@@ -70,7 +70,7 @@ def test_the_exact_expectation_equals_brute_force(rows, negatives, mixed):
 @pytest.mark.parametrize("negatives", [1, 10, 150, 399])
 def test_the_language_of_misses_matches_random_draws(negatives):
     sources, targets = noisy_pairs(400, noise=1.5, language=0.6)
-    queries, translations = geometry.unit(sources), geometry.unit(targets)
+    queries, translations = arrays.unit(sources), arrays.unit(targets)
     generator, winners = np.random.default_rng(1), []
     for row, query in enumerate(queries):
         best = [
@@ -136,7 +136,7 @@ def test_whitening_undoes_a_loud_meaningless_direction():
 
 def test_csls_follows_its_definition():
     sources, targets = noisy_pairs(60)
-    cosines = geometry.unit(sources) @ geometry.unit(targets).T
+    cosines = arrays.unit(sources) @ arrays.unit(targets).T
     by_query = np.sort(cosines, axis=1)[:, -10:].mean(axis=1)
     by_candidate = np.sort(cosines, axis=0)[-10:].mean(axis=0)
     expected = 2 * cosines - by_query[:, None] - by_candidate
@@ -156,7 +156,7 @@ def test_float64_resolves_cosines_that_float32_rounds_together():
 def test_blocks_bound_the_memory_and_change_nothing(monkeypatch):
     sources, targets = noisy_pairs(1500)
     whole = score(ranked(sources, targets, mixed=True, corrections=CORRECTIONS), 10, mixed=True)
-    monkeypatch.setattr(geometry, "_BLOCK_CELLS", 30_000)
+    monkeypatch.setattr(arrays, "_BLOCK_CELLS", 30_000)
     tracemalloc.start()
     blocked = ranked(sources, targets, mixed=True, corrections=CORRECTIONS)
     peak = tracemalloc.get_traced_memory()[1]
