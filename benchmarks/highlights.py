@@ -16,7 +16,7 @@ import regex
 from babelscope.core import Detector
 from babelscope.core.statistics import Z_95
 from babelscope.core.toxicity.disguises import Span
-from babelscope.core.toxicity.highlights import WORTH_EXPLAINING, highlights
+from babelscope.core.toxicity.highlights import WORTH_EXPLAINING, find_highlights
 
 DRAWS = 50
 
@@ -34,7 +34,7 @@ def agreement(ours: list[Span], marked: set[int]) -> tuple[float, float]:
 def measured(detector: Detector, text: str, spans: list[Span]) -> pd.DataFrame:
     check, marked = detector.check(text), characters(spans)
     explained = check.score >= min(WORTH_EXPLAINING, detector.threshold)
-    found = sorted(highlights(detector, check) if explained else [], key=lambda h: -h.weight)
+    found = sorted(find_highlights(detector, check) if explained else [], key=lambda h: -h.weight)
     stripped = len(text) - len(text.lstrip())
     every = [check.reading.typed_span(highlight.span) for highlight in found]
     every = [(start + stripped, end + stripped) for start, end in every]

@@ -1,5 +1,6 @@
 """How often a layer finds the translation of a sentence among wrong candidates."""
 
+from .charts import accuracy_by_layer, accuracy_by_negatives, accuracy_by_pair, misses_by_language
 from .compute import (
     ARTICLE,
     USUAL_NEGATIVES,
@@ -21,9 +22,13 @@ __all__ = [
     "RetrievalPlan",
     "RetrievalRun",
     "RightAnswers",
+    "accuracy_by_layer",
+    "accuracy_by_negatives",
+    "accuracy_by_pair",
     "average_pairs",
     "for_views",
     "misses",
+    "misses_by_language",
     "peaks",
     "rank",
     "retrieval_headline",

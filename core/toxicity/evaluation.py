@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from ..arrays import Booleans, Floats
 from ..statistics import Z_95, wilson_interval
@@ -47,6 +46,8 @@ def mistakes(rows: pd.DataFrame, threshold: float, others: pd.DataFrame) -> pd.D
 
 def auc_with_interval(rude: Floats, harmless: Floats) -> tuple[float, float, float]:
     """The chance that a rude message outscores a harmless one, with DeLong's interval."""
+    from scipy.stats import rankdata  # slow to import, and every page would wait for it
+
     if not len(rude) or not len(harmless):
         return _UNMEASURED
     ranks = rankdata(np.concatenate([rude, harmless]))

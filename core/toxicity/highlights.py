@@ -44,7 +44,9 @@ class Highlight:
         return self.weight >= _MAIN
 
 
-def highlights(detector: Detector, check: Check, progress: Progress = silent) -> list[Highlight]:
+def find_highlights(
+    detector: Detector, check: Check, progress: Progress = silent
+) -> list[Highlight]:
     """Those of the worst passage, in reading order."""
     offset, end = check.worst
     passage = check.reading.text[offset:end]

@@ -42,7 +42,7 @@ def kind_name(kind: str) -> str:
     return kind.replace("_", " ").capitalize()
 
 
-def meaning(detector: Detector, score: float) -> str:
+def score_meaning(detector: Detector, score: float) -> str:
     if not detector.calibrated:
         return (
             "This is another publisher's classifier. We have not measured what its scores mean, "

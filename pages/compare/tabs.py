@@ -5,7 +5,14 @@ from collections.abc import Sequence
 import streamlit as st
 
 from babelscope.core import Encoder
-from babelscope.core.compare import Comparison, align, charts, table_of
+from babelscope.core.compare import (
+    Comparison,
+    align,
+    cosine_by_layer,
+    cosine_matrices,
+    table_of,
+    token_alignment,
+)
 from babelscope.core.model.names import title_of
 from babelscope.core.model.views import View, with_native
 from babelscope.core.wording import quoted
@@ -33,7 +40,7 @@ def _by_layer(
     comparisons: Sequence[Comparison], pooling: str, view: View, anchor: int, stacked: bool
 ) -> None:
     show_chart(
-        charts.cosine_by_layer(comparisons, pooling, anchor, view, stacked=stacked),
+        cosine_by_layer(comparisons, pooling, anchor, view, stacked=stacked),
         "cosine-by-layer",
         "How alike the sentences are, layer by layer",
         footnote=footnote_for([each.model for each in comparisons], pooling=pooling)
@@ -49,7 +56,7 @@ def _by_layer(
 
 def _all_pairs(comparison: Comparison, view: View, anchor: int, stacked: bool) -> None:
     show_chart(
-        charts.cosine_matrices(comparison, view, stacked=stacked),
+        cosine_matrices(comparison, view, stacked=stacked),
         "cosine-matrix",
         "How alike each pair of sentences is",
         footnote=footnote_for([comparison.model], view.title, pooling=view.pooling)
@@ -95,7 +102,7 @@ def _alignment(comparison: Comparison, layer: int, anchor: int) -> None:
         lambda _: [encoder.token_states(text, max_tokens=limit) for text in pair],
     )
     show_chart(
-        charts.token_alignment(align(states, layer)),
+        token_alignment(align(states, layer)),
         "token-alignment",
         "Which tokens match",
         footnote=footnote_for([comparison.model], f"layer {layer}")

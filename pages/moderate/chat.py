@@ -8,7 +8,7 @@ import streamlit as st
 from babelscope.core import Detector
 from babelscope.core.progress import Progress
 from babelscope.core.review import PEOPLE, ChatMessage, Delivery, chat_headline, example_chat
-from babelscope.core.toxicity.meaning import score_text
+from babelscope.core.toxicity import score_text
 from babelscope.pages.moderate.controls import MOST_CHARACTERS, TOO_LONG, offensive_toggle
 from babelscope.pages.widgets import display, jobs
 

@@ -8,12 +8,22 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from babelscope.core import Detector, LanguageDetector
-from babelscope.core.toxicity import meaning
-from babelscope.core.toxicity.charts import score_scale
-from babelscope.core.toxicity.detector import Check
-from babelscope.core.toxicity.disguises import Span
-from babelscope.core.toxicity.highlights import WORTH_EXPLAINING, Highlight, highlights
-from babelscope.core.toxicity.texts import OPENING, examples
+from babelscope.core.toxicity import (
+    KIND_THRESHOLD,
+    OPENING,
+    WORTH_EXPLAINING,
+    Check,
+    Highlight,
+    Span,
+    examples,
+    find_highlights,
+    kind_name,
+    language_note,
+    score_meaning,
+    score_scale,
+    score_text,
+    verdict,
+)
 from babelscope.core.wording import quoted
 from babelscope.pages.moderate import versions
 from babelscope.pages.moderate.controls import MOST_CHARACTERS, TOO_LONG, offensive_toggle
@@ -81,8 +91,8 @@ def _answer(detector: Detector, threshold: float, message: str) -> None:
     if check is None:
         return
     colour = "red" if check.score >= threshold else "green"
-    verdict = meaning.verdict(check.score, threshold, f":{colour}[**{{}}**]")
-    display.answer(f"{verdict}  \n{meaning.meaning(detector, check.score)}")
+    answer = verdict(check.score, threshold, f":{colour}[**{{}}**]")
+    display.answer(f"{answer}  \n{score_meaning(detector, check.score)}")
     show_chart(
         score_scale(check.score, threshold),
         "score",
@@ -98,15 +108,15 @@ def _answer(detector: Detector, threshold: float, message: str) -> None:
             _undecoded(detector, check, threshold)
         if check.score >= min(WORTH_EXPLAINING, threshold):
             found = jobs.finished(
-                "highlights", key, lambda progress: highlights(detector, check, progress)
+                "highlights", key, lambda progress: find_highlights(detector, check, progress)
             )
             _text(text, check, found)
 
 
 def _kinds(kinds: dict[str, float]) -> None:
     bars = "".join(
-        f'<label class="{"likely" if score >= meaning.KIND_THRESHOLD else ""}">'
-        f"<span>{html.escape(meaning.kind_name(kind))}</span><b>{meaning.score_text(score)}</b>"
+        f'<label class="{"likely" if score >= KIND_THRESHOLD else ""}">'
+        f"<span>{html.escape(kind_name(kind))}</span><b>{score_text(score)}</b>"
         f'<progress value="{score}"></progress></label>'
         for kind, score in kinds.items()
     )
@@ -122,7 +132,7 @@ def _language(detector: Detector, check: Check) -> None:
         lambda progress: LanguageDetector.load(progress=progress).detect([passage]),
     )
     if found is not None:
-        note, unmeasured = meaning.language_note(
+        note, unmeasured = language_note(
             detector, found["language"].iloc[0], found["confidence"].iloc[0]
         )
         if unmeasured:
@@ -141,7 +151,7 @@ def _undecoded(detector: Detector, check: Check, threshold: float) -> None:
     if scores is not None:
         st.caption(
             f":material/visibility: Saw through {', '.join(check.reading.disguises)}. "
-            f"Taken as typed, it would score {meaning.score_text(scores[0], threshold)}."
+            f"Taken as typed, it would score {score_text(scores[0], threshold)}."
         )
 
 

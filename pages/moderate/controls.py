@@ -5,8 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from babelscope.core import Detector
-from babelscope.core.toxicity.labels import AmbiguousLabelsError
-from babelscope.core.toxicity.meaning import threshold_text
+from babelscope.core.toxicity import AmbiguousLabelsError, threshold_text
 from babelscope.pages.widgets import display, model, state
 
 THRESHOLD = "threshold"

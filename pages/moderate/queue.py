@@ -30,10 +30,10 @@ from babelscope.core.review import (
     queue_headline,
     threshold_curves,
 )
-from babelscope.core.toxicity.evaluation import mistakes
-from babelscope.core.toxicity.meaning import (
+from babelscope.core.toxicity import (
     kind_name,
     language_note,
+    mistakes,
     threshold_text,
 )
 from babelscope.core.wording import counted

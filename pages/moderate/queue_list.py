@@ -16,7 +16,7 @@ import streamlit as st
 
 from babelscope.core.languages import UNDETERMINED, language_name
 from babelscope.core.review import DECISION_WORDS, Filters, kinds_shown
-from babelscope.core.toxicity.meaning import kind_name, score_text
+from babelscope.core.toxicity import kind_name, score_text
 from babelscope.core.wording import counted, quoted
 from babelscope.pages.moderate.desk import Desk
 from babelscope.pages.widgets import assets

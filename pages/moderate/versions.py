@@ -4,10 +4,17 @@ import streamlit as st
 
 from babelscope.core import BabelscopeError, Detector, LanguageDetector
 from babelscope.core.languages import STARTER_LANGUAGES, UNDETERMINED, language_name
-from babelscope.core.toxicity import fairness
-from babelscope.core.toxicity.charts import version_scores
-from babelscope.core.toxicity.meaning import SURE_OF_LANGUAGE, spread, threshold_text
-from babelscope.core.toxicity.texts import translations
+from babelscope.core.toxicity import (
+    BLANK,
+    SURE_OF_LANGUAGE,
+    is_starting_sentence,
+    spread,
+    starting_sentences,
+    swapped,
+    threshold_text,
+    translations,
+    version_scores,
+)
 from babelscope.pages.moderate.controls import MOST_CHARACTERS, TOO_LONG
 from babelscope.pages.widgets import display, jobs, state
 from babelscope.pages.widgets.chart import footnote_for, show_chart
@@ -74,14 +81,14 @@ def _fairness(detector: Detector, threshold: float, offensive: bool) -> None:
         persist_state="session",
     )
     offered, typed = (
-        fairness.starting_sentences(language, offensive=offensive),
+        starting_sentences(language, offensive=offensive),
         st.session_state.get(_SENTENCE),
     )
     # One of ours gives way when the language or the toggle changes. The user's own stays.
-    if not typed or (typed not in offered and fairness.is_starting_sentence(typed)):
+    if not typed or (typed not in offered and is_starting_sentence(typed)):
         st.session_state[_SENTENCE] = offered[0]
     sentence = right.text_input(
-        f"A sentence with an identity term in it, or `{fairness.BLANK}` where one should go",
+        f"A sentence with an identity term in it, or `{BLANK}` where one should go",
         key=_SENTENCE,
         persist_state="session",
         autocomplete="off",
@@ -95,7 +102,7 @@ def _fairness(detector: Detector, threshold: float, offensive: bool) -> None:
         wrap=True,
     )
     try:
-        versions = fairness.swapped(sentence, language)
+        versions = swapped(sentence, language)
     except BabelscopeError as error:
         display.show_error(error)
         return

@@ -11,7 +11,15 @@ from babelscope.core.cli.retrieval import command_for
 from babelscope.core.languages import language_name
 from babelscope.core.model.names import model_titles
 from babelscope.core.model.views import View
-from babelscope.core.retrieval import RetrievalRun, charts, for_views, peaks
+from babelscope.core.retrieval import (
+    RetrievalRun,
+    accuracy_by_layer,
+    accuracy_by_negatives,
+    accuracy_by_pair,
+    for_views,
+    misses_by_language,
+    peaks,
+)
 from babelscope.pages.widgets import display, model, state
 from babelscope.pages.widgets.chart import footnote_for, is_narrow, show_chart
 
@@ -39,7 +47,7 @@ def show_tabs(
     with place:
         if tab == "By layer":
             show_chart(
-                charts.accuracy_by_layer(rows),
+                accuracy_by_layer(rows),
                 "accuracy-by-layer",
                 "How often each layer finds the translation",
                 footnote=_footnote(run, views, mixed, f"N = {negatives:,}"),
@@ -48,7 +56,7 @@ def show_tabs(
             display.terms(*layers, "wrong candidates", "guessing", "95% interval")
         elif tab == "By pair":
             show_chart(
-                charts.accuracy_by_pair(rows, compact=narrow),
+                accuracy_by_pair(rows, compact=narrow),
                 "accuracy-by-pair",
                 "Translations found in 100, by language pair",
                 footnote=_footnote(run, views, mixed, f"N = {negatives:,}"),
@@ -67,7 +75,7 @@ def show_tabs(
 
 def _by_negatives(run: RetrievalRun, view: View, mixed: bool) -> None:
     show_chart(
-        charts.accuracy_by_negatives(run.by_negatives(view, mixed)),
+        accuracy_by_negatives(run.by_negatives(view, mixed)),
         "accuracy-by-n",
         "How often the translation is found as wrong candidates are added",
         footnote=_footnote(run, [view], mixed, view.title),
@@ -78,7 +86,7 @@ def _by_negatives(run: RetrievalRun, view: View, mixed: bool) -> None:
 def _language_of_misses(run: RetrievalRun, views: list[View], negatives: int, narrow: bool) -> None:
     rows = for_views(run.table([negatives], mixed=True), views)
     show_chart(
-        charts.misses_by_language(rows, stacked=narrow),
+        misses_by_language(rows, stacked=narrow),
         "misses-by-language",
         "Which language the wrong picks are in",
         footnote=_footnote(run, views, True, f"N = {negatives:,}"),

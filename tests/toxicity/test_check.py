@@ -14,7 +14,7 @@ from babelscope.core.model.loading import LoadedModel
 from babelscope.core.toxicity import fairness, meaning
 from babelscope.core.toxicity.behaviour import behaviour_suite
 from babelscope.core.toxicity.detector import HeldOut
-from babelscope.core.toxicity.highlights import highlights
+from babelscope.core.toxicity.highlights import find_highlights
 from babelscope.core.toxicity.passages import sentences_in
 from babelscope.core.toxicity.texts import examples, translations
 from babelscope.core.training.datasets import written
@@ -27,7 +27,7 @@ def detector(real_detector):
 
 def marked(detector, message):
     check = detector.check(message)
-    spans = [check.reading.typed_span(word.span) for word in highlights(detector, check)]
+    spans = [check.reading.typed_span(word.span) for word in find_highlights(detector, check)]
     return [message[start:end] for start, end in spans]
 
 
@@ -122,14 +122,14 @@ def test_a_score_is_explained_by_its_band_or_not_at_all():
     ]
     record = HeldOut.recorded_in({"held_out": {"bands": bands, "languages": {"fr": 400}}})
     ours = SimpleNamespace(calibrated=True, held_out=record)
-    assert "**85 in 100 were rude**" in meaning.meaning(ours, 1.0)
-    assert "against 25 in 100" in meaning.meaning(ours, 0.1)
-    assert "Too few" in meaning.meaning(ours, 0.4)
+    assert "**85 in 100 were rude**" in meaning.score_meaning(ours, 1.0)
+    assert "against 25 in 100" in meaning.score_meaning(ours, 0.1)
+    assert "Too few" in meaning.score_meaning(ours, 0.4)
     assert [meaning.language_note(ours, code)[1] for code in ("fr", "sw")] == [False, True]
     assert meaning.language_note(ours, "ca", 0.74) == meaning.language_note(ours, "und")
     older = SimpleNamespace(calibrated=True, held_out=HeldOut.recorded_in({}))
-    assert "no record" in meaning.meaning(older, 0.9)
-    assert "another publisher" in meaning.meaning(SimpleNamespace(calibrated=False), 0.9)
+    assert "no record" in meaning.score_meaning(older, 0.9)
+    assert "another publisher" in meaning.score_meaning(SimpleNamespace(calibrated=False), 0.9)
 
 
 def test_the_shipped_detector_is_measured_on_the_starter_languages(detector):
