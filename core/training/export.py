@@ -57,7 +57,7 @@ def _folding(tokenizer: Any) -> Any:
     """The plain class, because a model's own would rebuild its normaliser when it is opened."""
     backend = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
     backend.normalizer = normalizers.Sequence(list(filter(None, [FOLDING, backend.normalizer])))
-    return transformers.PreTrainedTokenizerFast(
+    return transformers.PreTrainedTokenizerFast(  # type: ignore[no-untyped-call]
         tokenizer_object=backend,
         model_max_length=tokenizer.model_max_length,
         **tokenizer.special_tokens_map,

@@ -67,8 +67,8 @@ class Loop:
         self._sources = torch.tensor(sources.to_numpy(np.float32), device=network.device)
         self._offsets = self._targets.new_zeros(sources.shape[1], requires_grad=True)
         self._batches = np.array_split(range(len(rows)), -(-len(rows) // settings.batch_size))
-        self._parameters = [value for value in network.parameters() if value.requires_grad]
-        self._parameters.append(self._offsets)
+        trained = [value for value in network.parameters() if value.requires_grad]
+        self._parameters = [*trained, self._offsets]
         self._optimizer = torch.optim.AdamW(self._parameters, weight_decay=0.01, fused=True)
         self._checkpoint = folder / CHECKPOINT_FILE
         described = repr((self._ids, settings)).encode() + targets.tobytes()
