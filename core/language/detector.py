@@ -75,7 +75,10 @@ class LanguageDetector:
     ) -> pd.DataFrame:
         """A row a text and a column a candidate. What a row lacks of 1 is "no language at all".
 
-        It takes the same `texts`, `candidates` and `progress` as `detect`.
+        Args:
+            texts: Strings. A missing value counts as an empty text.
+            candidates: The codes or names of the languages to choose among. By default, all.
+            progress: Called with a stage, the work done and its total.
         """
         texts, codes = _checked(texts), self.codes_of(candidates)
         columns = [self.languages.index(code) for code in codes]

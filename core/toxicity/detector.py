@@ -164,18 +164,34 @@ class Detector:
     def score(
         self, texts: Iterable[str | None], *, as_typed: bool = False, progress: Progress = silent
     ) -> Floats:
-        """How rude each message is: the `toxicity` of `rate`, whose arguments it takes."""
+        """How rude each message is: the `toxicity` of `rate`.
+
+        Args:
+            texts: Messages of any length. A long one scores as its worst passage.
+            as_typed: Score the text as it stands, and not as `read` gives it.
+            progress: Called with `(stage, done, total)`. Raising from it stops the work.
+        """
         ratings = self.rate(texts, as_typed=as_typed, progress=progress)
         return ratings["toxicity"].to_numpy(copy=True)
 
     def kinds(
         self, texts: Iterable[str | None], *, as_typed: bool = False, progress: Progress = silent
     ) -> "pd.DataFrame":
-        """What kind of abuse each message is: the other columns of `rate`."""
+        """What kind of abuse each message is: the other columns of `rate`.
+
+        Args:
+            texts: Messages of any length. A long one scores as its worst passage.
+            as_typed: Score the text as it stands, and not as `read` gives it.
+            progress: Called with `(stage, done, total)`. Raising from it stops the work.
+        """
         return self.rate(texts, as_typed=as_typed, progress=progress).drop(columns="toxicity")
 
     def read(self, message: str) -> "Reading":
-        """The message with its disguises undone: spacing, look-alike letters and the like."""
+        """The message with its disguises undone: spacing, look-alike letters and the like.
+
+        Args:
+            message: One message, as it was typed.
+        """
         from .disguises import Lexicon, read
 
         tokenizer = self._model.tokenizer

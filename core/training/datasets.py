@@ -91,7 +91,7 @@ class Labelled:
                 f"Data row {wrong.index[0] + 1:,} of {source} has no score from 0 to 1 in "
                 f"'{column}'. Give it one, or remove the row."
             )
-        return scores.to_numpy()
+        return scores.to_numpy(float)
 
 
 def labelled_file(

@@ -106,7 +106,8 @@ class Recipe:
                 Ingredient(**source | {"rules": [Rule(**rule) for rule in source["rules"]]})
                 for source in fields.pop("sources")
             ]
-            named = {kind for s in sources for part in (s, *s.rules) for kind in part.kinds}
+            named = {kind for source in sources for kind in source.kinds}
+            named |= {kind for source in sources for rule in source.rules for kind in rule.kinds}
             if unknown := named - set(KINDS):
                 raise ValueError(f"{min(unknown)} is none of the kinds {', '.join(KINDS)}")
             return cls(settings, sources, **fields)

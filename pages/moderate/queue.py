@@ -30,12 +30,7 @@ from babelscope.core.review import (
     queue_headline,
     threshold_curves,
 )
-from babelscope.core.toxicity import (
-    kind_name,
-    language_note,
-    mistakes,
-    threshold_text,
-)
+from babelscope.core.toxicity import kind_name, language_note, mistakes, threshold_text
 from babelscope.core.wording import counted
 from babelscope.pages.moderate.controls import offensive_toggle, set_threshold
 from babelscope.pages.moderate.desk import Desk, condition, keep, show_sidebar, watch
