@@ -1,11 +1,11 @@
 """The detector: scores, disguises, highlights and evaluation."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from .charts import score_scale, version_scores
 from .detector import Check, Detector
-from .disguises import Span
 from .evaluation import mistakes
-from .fairness import BLANK, is_starting_sentence, starting_sentences, swapped
-from .highlights import WORTH_EXPLAINING, Highlight, find_highlights
 from .labels import AmbiguousLabelsError
 from .meaning import (
     KIND_THRESHOLD,
@@ -19,6 +19,11 @@ from .meaning import (
     verdict,
 )
 from .texts import OPENING, examples, translations
+
+if TYPE_CHECKING:
+    from .disguises import Span
+    from .fairness import BLANK, is_starting_sentence, starting_sentences, swapped
+    from .highlights import WORTH_EXPLAINING, Highlight, find_highlights
 
 __all__ = [
     "BLANK",
@@ -48,3 +53,17 @@ __all__ = [
     "verdict",
     "version_scores",
 ]
+
+_ON_FIRST_USE = {
+    ".disguises": ("Span",),
+    ".fairness": ("BLANK", "is_starting_sentence", "starting_sentences", "swapped"),
+    ".highlights": ("WORTH_EXPLAINING", "Highlight", "find_highlights"),
+}
+
+
+def __getattr__(name: str) -> object:
+    """These need the disguises' patterns, and compiling those would delay every other page."""
+    for module, names in _ON_FIRST_USE.items():
+        if name in names:
+            return getattr(import_module(module, __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -90,7 +90,8 @@ def _kind_figures(
     kind: str, present: "pd.Series[bool]", scores: "pd.Series[float]"
 ) -> dict[str, object]:
     """A kind has no threshold, so it gets an AUC and no rates."""
-    auc = auc_with_interval(scores[present].to_numpy(float), scores[~present].to_numpy(float))
+    having, lacking = (np.asarray(scores[rows], np.float64) for rows in (present, ~present))
+    auc = auc_with_interval(having, lacking)
     counts = {"messages": len(present), "rude": present.sum()}
     return {"kind": kind, "score": kind, **counts, **_columns("auc", auc)}
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from anyascii import anyascii
 
@@ -91,7 +92,7 @@ class Labelled:
                 f"Data row {wrong.index[0] + 1:,} of {source} has no score from 0 to 1 in "
                 f"'{column}'. Give it one, or remove the row."
             )
-        return scores.to_numpy(float)
+        return np.asarray(scores, np.float64)
 
 
 def labelled_file(
