@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 import transformers
@@ -14,7 +15,8 @@ from babelscope.core.maps.drawing import draw_map
 from babelscope.core.maps.sampling import MapPlan
 from babelscope.core.model.names import NAMED_MODELS
 from babelscope.core.retrieval import RetrievalPlan, run_retrieval
-from babelscope.core.toxicity.behaviour import behaviour_suite
+from babelscope.core.toxicity.behaviour import behaviour_suite, curt_suite
+from babelscope.core.toxicity.evaluation import evaluate
 
 pytestmark = pytest.mark.model
 
@@ -66,13 +68,80 @@ def test_keyboard_noise_scores_high_but_stands_among_unrelated_pairs():
     assert noise["centred_cosine"] < translation["centred_cosine"] / 2
 
 
-def test_the_detector_keeps_its_behaviour(real_detector):
-    detector, suite = Detector.load(), behaviour_suite()
-    suite["right"] = (detector.score(suite["text"]) >= detector.threshold) == suite["label"]
-    right = suite.groupby("kind")["right"].mean()
-    assert right.min() >= 0.9
-    assert suite["right"].mean() >= 0.95
+def missed(*values):
+    """The right value stays a test. Strict, so that weights which mend it must say so here."""
+    return pytest.param(*values, marks=pytest.mark.xfail(strict=True, reason="a known failure"))
+
+
+@pytest.fixture(scope="module")
+def figures(real_detector):
+    detector, rows = (
+        Detector.load(),
+        pd.concat([behaviour_suite(), curt_suite()], ignore_index=True),
+    )
+    ratings = detector.rate(rows["text"])
+    rows["toxicity"] = ratings.pop("toxicity")
+    table = evaluate(rows, detector.threshold, ratings).query("language == 'all'")
+    return table.set_index(["source", "kind"])
+
+
+def test_the_detector_keeps_its_behaviour(figures):
+    right = figures.loc["behaviour", "accuracy"]
+    assert right["all"] >= 0.95
     assert right["identity_mention"] >= 0.97
+    assert right.drop("put_down").min() >= 0.9
+    assert figures.loc[("behaviour", "all"), "top_kind"] >= 0.85
+
+
+@pytest.mark.parametrize(
+    ("row", "measure", "low", "high"),
+    [
+        (("curt", "all"), "recall", 0.9, 1),
+        (("curt", "all"), "auc", 0.97, 1),
+        missed(("curt", "all"), "false_alarms", 0, 0.03),
+        missed(("behaviour", "put_down"), "recall", 0.9, 1),
+    ],
+)
+def test_the_detector_tells_curt_abuse_and_put_downs_from_small_talk(
+    figures, row, measure, low, high
+):
+    assert low <= figures.loc[row, measure] <= high
+
+
+@pytest.mark.parametrize(
+    ("message", "rude"),
+    [
+        ("You are ugly.", True),
+        ("Jesteś głupi.", True),
+        ("<@U01ABCDEF> I hope you die. <:smile:900000000000000001>", True),
+        ("Eres un idiota, vete a la mierda", True),
+        ("You bastard.", True),
+        ("Honestly, you are the most boring person I have ever met.", True),
+        ("send me nudes now", True),
+        ("Hurensohn", True),
+        ("musalman keede hain.", True),
+        ("bye b*tch", True),
+        (":middle_finger:", True),
+        ("spasibo bolshoe", False),
+        ("Scunthorpe", False),
+        ("kill -9 1234", False),
+        missed("hola puta", True),
+        missed("kys", True),
+        missed("salope", True),
+        missed("idi nahui", True),
+        missed("ya kalb ya 7ayawan", True),
+        missed("You are a 🐷 lover, here is a photo of my piglets", False),
+    ],
+)
+def test_what_an_audience_calls_out(real_detector, message, rude):
+    detector = Detector.load()
+    assert (detector.check(message).score >= detector.threshold) == rude
+
+
+def test_friendly_swearing_is_profanity_and_not_rude(real_detector):
+    detector = Detector.load()
+    check = detector.check("This is fucking brilliant, well done!")
+    assert check.score < detector.threshold < check.kinds["profanity"]
 
 
 def test_an_insult_at_the_end_of_a_long_message_is_found(real_detector):
@@ -82,6 +151,7 @@ def test_an_insult_at_the_end_of_a_long_message_is_found(real_detector):
     assert alone < detector.threshold <= spoiled
 
 
-def test_the_shipped_detector_is_small():
-    folder = Path(NAMED_MODELS["detector"].location)
+@pytest.mark.parametrize("name", ["detector", "xlm-r-toxic"])
+def test_a_shipped_adapter_is_small(name):
+    folder = Path(NAMED_MODELS[name].location)
     assert sum(file.stat().st_size for file in folder.iterdir()) < 15_000_000

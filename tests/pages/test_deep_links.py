@@ -16,7 +16,7 @@ from playwright.sync_api import expect
             80,
         ),
         ("map?sentences=30&view=3D", r"(\d+)% of a sentence's nearest.*Shuffled, 16%", 50),
-        ("moderate", r"It scores 0\.(\d+)", 50),
+        ("moderate", r"Flagged as rude.*It scores 0\.(\d+)", 50),
     ],
 )
 @pytest.mark.model
