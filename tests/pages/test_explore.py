@@ -82,8 +82,11 @@ def test_two_models_fit_a_projector_and_a_phone(page, visit, deep, tiny):
     page.reload()
     open_tab(page, "By layer")
     expect(page.locator(".x2tick").filter(has_text="native")).to_be_visible()
-    first, second = (page.locator(f".{axis}tick").first.bounding_box() for axis in ("x", "x2"))
-    assert second["y"] > first["y"] + 100
+    # The panels are stacked by a second drawing, which replaces their ticks.
+    page.wait_for_function("""() => {
+        const top = ticks => document.querySelector(ticks)?.getBoundingClientRect().top;
+        return top(".x2tick") > top(".xtick") + 100;
+    }""")
     assert overprinted(page) == []
 
 
