@@ -11,6 +11,7 @@ from .spelling import (
     reversed_writing,
     starred_words,
     styled_letters,
+    swapped_letters,
 )
 
 __all__ = [
@@ -47,4 +48,5 @@ def read(text: str, lexicon: Lexicon) -> Reading:
         # A letter stretched with its own look-alikes, or a broken "1d.10t", shows only now.
         for decode in (disguised_words, broken_words):
             respelt = respelt.edited(decode(respelt.text, lexicon))
+    respelt = respelt.edited(swapped_letters(respelt.text, lexicon))
     return respelt.edited(abusive_emoji(respelt.text))

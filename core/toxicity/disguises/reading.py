@@ -22,6 +22,7 @@ class Disguise(StrEnum):
     SEPARATORS = "separators"
     SYMBOLS = "digits or symbols for letters"
     STRETCHING = "stretched letters"
+    SWAPS = "swapped letters"
     EMOJI = "abusive emoji"
 
 
