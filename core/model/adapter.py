@@ -17,6 +17,7 @@ from .names import CARD_FILE
 FORMAT_VERSION = 2
 WEIGHTS_FILE = "adapter.safetensors"
 HEAD_PREFIX = "head."
+WORDS = "embeddings.word_embeddings"
 
 
 class Head(nn.Module):
@@ -50,6 +51,8 @@ class Card:
     """What the head's outputs score, after the first, which is rudeness."""
     folds_typing: bool = False
     """Whether it reads text without case or final punctuation."""
+    word_rank: int = 0
+    """The rank of its update to the word vectors, if it has one."""
 
 
 @dataclass(frozen=True)
@@ -89,15 +92,38 @@ class Adapter:
         return head
 
     def changed_weights(self) -> list[str]:
-        """Their names in the base model."""
-        layers = (name.removesuffix(".lora_A") for name in self.tensors if name.endswith(".lora_A"))
-        return [f"{layer}.weight" for layer in layers]
+        """Those that `apply_to` replaces, by their names in the base model."""
+        return [f"{layer}.weight" for layer in self._layers() if layer != WORDS]
 
     def merge_into(self, backbone: nn.Module) -> None:
-        for name in self.changed_weights():
-            layer, weight = name.removesuffix(".weight"), backbone.get_parameter(name)
-            up, down = self.tensors[f"{layer}.lora_B"], self.tensors[f"{layer}.lora_A"]
-            weight.data = weight.data + up @ down
+        for layer, update in self._updates().items():
+            _merge(backbone.get_submodule(layer), *update)
+
+    def apply_to(self, backbone: nn.Module) -> None:
+        """As `merge_into`, but a word's vector changes as it is looked up: the table is huge."""
+        for layer, (up, down) in self._updates().items():
+            module = backbone.get_submodule(layer)
+            if layer == WORDS:
+                module.register_buffer("lora_B", up)
+                module.register_buffer("lora_A", down)
+                module.register_forward_hook(_with_update)
+            else:
+                _merge(module, up, down)
+
+    def _layers(self) -> list[str]:
+        return [name.removesuffix(".lora_A") for name in self.tensors if name.endswith(".lora_A")]
+
+    def _updates(self) -> dict[str, tuple[Tensor, Tensor]]:
+        full = {name: tensor.float() for name, tensor in self.tensors.items()}
+        return {name: (full[f"{name}.lora_B"], full[f"{name}.lora_A"]) for name in self._layers()}
+
+
+def _merge(layer: Any, up: Tensor, down: Tensor) -> None:
+    layer.weight.data = torch.addmm(layer.weight.data, up, down)
+
+
+def _with_update(table: Any, given: tuple[Tensor], found: Tensor) -> Any:
+    return found + table.lora_B[given[0]] @ table.lora_A
 
 
 def is_adapter(folder: Path) -> bool:

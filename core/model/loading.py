@@ -150,7 +150,7 @@ def _read(
     files = [base_folder / hub.CONFIG, *hub.weight_files(base_folder)]
     pooler, classifier, pipeline = base.pooler, base.classifier, None
     if adapter:
-        adapter.merge_into(base.backbone)
+        adapter.apply_to(base.backbone)
         classifier = adapter.head().requires_grad_(False)
         pooler = classifier.dense
         files.append(folder / WEIGHTS_FILE)

@@ -45,8 +45,9 @@ class Int8Linear:
 
 class _Matrix:
     def __init__(self, weight: Tensor) -> None:
-        # Seven bits, since AVX2 adds pairs of products in 16, where eight could overflow.
-        self._steps = weight.abs().amax(dim=1).clamp(min=1e-30) / 63
+        # AVX2 adds neighbouring products in 16 bits, so a pair's sum must fit in a byte as well.
+        pairs = weight[:, ::2] + weight[:, 1::2]
+        self._steps = torch.cat([weight, pairs], dim=1).abs().amax(dim=1).clamp(min=1e-30) / 127
         rounded = (weight / self._steps[:, None]).round_().to(torch.int8).contiguous()
         self._packed = torch.ops.onednn.qlinear_prepack(rounded, None)
         self._zeros = torch.zeros(len(weight), dtype=torch.long)

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.optim import Adagrad, AdamW
 
 from ..errors import BabelscopeError
 from ..model.devices import is_out_of_memory
@@ -25,6 +26,9 @@ CHECKPOINT_SECONDS = 60.0
 _WARM_UP = 0.04  # of the steps
 _KIND_WEIGHT = 0.3  # of each kind's loss, beside that of rudeness
 _OFFSET_PACE = 10  # an offset is one number that may have a whole logit to travel
+# A word is seen too seldom for AdamW's small steps, so it gets Adagrad's large ones. Gradients well
+# under the floor, as from a message that is already judged rightly, hardly move it.
+_WORD_PACE, _WORD_FLOOR = 400, 1e-3
 
 
 def in_order(rows: pd.DataFrame, settings: TrainingSettings) -> pd.DataFrame:
@@ -68,8 +72,15 @@ class Loop:
         self._offsets = self._targets.new_zeros(sources.shape[1], requires_grad=True)
         self._batches = np.array_split(range(len(rows)), -(-len(rows) // settings.batch_size))
         trained = [value for value in network.parameters() if value.requires_grad]
-        self._parameters = [*trained, self._offsets]
-        self._optimizer = torch.optim.AdamW(self._parameters, weight_decay=0.01, fused=True)
+        words = network.word_updates
+        self._dense = [value for value in [*trained, self._offsets] if value not in set(words)]
+        self._parameters = [*self._dense, *words]
+        self._optimizers: list[torch.optim.Optimizer] = [
+            AdamW(self._dense, settings.learning_rate, weight_decay=0.01, fused=True)
+        ]
+        if words:
+            rate = _WORD_PACE * settings.learning_rate
+            self._optimizers.append(Adagrad(words, rate, initial_accumulator_value=_WORD_FLOOR**2))
         self._checkpoint = folder / CHECKPOINT_FILE
         described = repr((self._ids, settings)).encode() + targets.tobytes()
         self._digest = hashlib.sha256(described).hexdigest()
@@ -102,13 +113,15 @@ class Loop:
             logits, targets.nan_to_num(), self._weights * ~targets.isnan(), reduction="sum"
         ) / len(rows)
         loss.backward()  # type: ignore[no-untyped-call]
-        if not torch.nn.utils.clip_grad_norm_(self._parameters, 1.0).isfinite():
+        if not torch.nn.utils.clip_grad_norm_(self._dense, 1.0).isfinite():
             raise BabelscopeError("Training diverged. Start again with a lower learning rate.")
         position = (self.done + 0.5) / self.total
         share = min(position / _WARM_UP, (1 - position) / (1 - _WARM_UP))
-        self._optimizer.param_groups[0]["lr"] = self._settings.learning_rate * share
-        self._optimizer.step()
-        self._optimizer.zero_grad()
+        for optimizer in self._optimizers:
+            optimizer.param_groups[0]["lr"] = optimizer.defaults["lr"] * share
+            with torch.sparse.check_sparse_tensor_invariants():  # type: ignore[no-untyped-call]
+                optimizer.step()
+            optimizer.zero_grad()
         return loss.item()
 
     def _save(self) -> None:
@@ -116,7 +129,7 @@ class Loop:
             "run": self._digest,
             "step": self.done,
             "parameters": [value.detach() for value in self._parameters],
-            "optimizer": self._optimizer.state_dict(),
+            "optimizers": [optimizer.state_dict() for optimizer in self._optimizers],
         }
         torch.save(state, saved := io.BytesIO())  # torch hides a full disk behind its own error
         with atomic_path(self._checkpoint) as scratch:
@@ -138,5 +151,6 @@ class Loop:
         with torch.no_grad():
             for value, saved in zip(self._parameters, state["parameters"], strict=True):
                 value.copy_(saved)
-        self._optimizer.load_state_dict(state["optimizer"])
+        for optimizer, saved in zip(self._optimizers, state["optimizers"], strict=True):
+            optimizer.load_state_dict(saved)
         return int(state["step"])

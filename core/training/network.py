@@ -8,16 +8,18 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import embedding
 
 from ..arrays import Floats
 from ..errors import BabelscopeError
-from ..model.adapter import HEAD_PREFIX, Adapter, Head
+from ..model.adapter import HEAD_PREFIX, WORDS, Adapter, Card, Head
 from ..model.devices import Batcher
 from ..model.forward import PACKED_TYPES, final_bos, pack
 from ..model.tokens import TokenIds, windows
 from .int8 import Int8Linear, inputs_of_layers
 
 _ALPHA = 32  # LoRA scales its update by alpha / rank, so one learning rate suits every rank
+_DIRECTION_SPREAD = 0.03  # that of a dense layer's weights, so that it suits these too
 
 
 class _Dense(nn.Module):
@@ -26,6 +28,7 @@ class _Dense(nn.Module):
     def __init__(self, frozen: nn.Linear, rank: int) -> None:
         super().__init__()
         self.frozen, self.rank = frozen, rank
+        self.scale = _ALPHA / max(rank, 1)
         self.int8: Int8Linear | None = None
         if rank:
             self.down = nn.Linear(frozen.in_features, rank, bias=False).weight
@@ -36,26 +39,48 @@ class _Dense(nn.Module):
         found: Tensor = frozen(states)
         if not self.rank:
             return found
-        return torch.addmm(found, states @ self.down.T, self.up.T, alpha=_ALPHA / self.rank)
+        return torch.addmm(found, states @ self.down.T, self.up.T, alpha=self.scale)
+
+
+class _Words(nn.Module):
+    """Frozen word vectors, plus a low-rank update: a few numbers for each word."""
+
+    def __init__(self, frozen: nn.Embedding, rank: int) -> None:
+        super().__init__()
+        self.frozen, self.rank = frozen, rank
+        self.down = nn.Parameter(_DIRECTION_SPREAD * torch.randn(rank, frozen.embedding_dim))
+        self.up = nn.Parameter(torch.zeros(frozen.num_embeddings, rank))
+        # Whatever the model, numbers of about 1 move a vector by about its own length.
+        self.scale = frozen.weight[:5000].std().item() / _DIRECTION_SPREAD / rank**0.5
+
+    def forward(self, ids: Tensor) -> Tensor:
+        found: Tensor = self.frozen(ids)
+        return found + self.scale * embedding(ids, self.up, sparse=True) @ self.down
 
 
 class Network(nn.Module):
-    def __init__(self, backbone: Any, rank: int, layers: int, outputs: int) -> None:
+    def __init__(self, backbone: Any, card: Card) -> None:
         super().__init__()
         if backbone.config.model_type not in PACKED_TYPES:
             raise BabelscopeError(
                 f"Cannot fine-tune a model of type {backbone.config.model_type}. "
                 f"Start from one of these types: {', '.join(sorted(PACKED_TYPES))}."
             )
-        self.rank, self.layers = rank, min(layers, len(backbone.encoder.layer))
+        self.layers = min(card.layers, len(backbone.encoder.layer))
         self.backbone = backbone
         blocks = backbone.encoder.layer
         for block in blocks:
             learns = block in blocks[-self.layers :]
             for name, layer in list(block.named_modules()):
                 if isinstance(layer, nn.Linear):
-                    block.set_submodule(name, _Dense(layer, rank if learns else 0))
-        self.head = Head(backbone.config.hidden_size, outputs)
+                    block.set_submodule(name, _Dense(layer, card.rank if learns else 0))
+        self.word_updates: list[nn.Parameter] = []
+        """The parameters whose gradients are sparse."""
+        if card.word_rank:
+            words = _Words(backbone.get_submodule(WORDS), card.word_rank)
+            backbone.set_submodule(WORDS, words)
+            self.word_updates.append(words.up)
+        self.head = Head(backbone.config.hidden_size, 1 + len(card.kinds))
         # Untuned, XLM-R's BOS is 40 parts constant to one part message, and a head that reads it
         # raw learns nothing for hundreds of steps. So each batch is standardised. Dropout stays
         # off for the same reason: its noise on the constant would drown the message.
@@ -102,15 +127,16 @@ class Network(nn.Module):
         return np.array([part.max().item() for part in logits.split(list(map(len, passages)))])
 
     def learned(self, head: Head) -> dict[str, Tensor]:
-        """What an adapter file holds."""
+        """What an adapter file holds. Half precision is ample for all but the head."""
         slots = self._slots(head).items()
-        return {name: value.detach().cpu() * scale for name, (value, scale) in slots}
+        learned = {name: value.detach().cpu() * scale for name, (value, scale) in slots}
+        return learned | {name: value.half() for name, value in learned.items() if ".lora_" in name}
 
     def go_on_from(self, adapter: Adapter) -> None:
         self._standardises = False  # its head has settled already
         with torch.no_grad():
             for name, (value, scale) in self._slots(self.head).items():
-                value.copy_(adapter.tensors[name] / scale)
+                value.copy_(adapter.tensors[name].float() / scale)
 
     def _all_bos(self, sequences: list[TokenIds]) -> Tensor:
         vectors = torch.empty(len(sequences), self.head.dense.in_features, device=self.device)
@@ -124,9 +150,9 @@ class Network(nn.Module):
             HEAD_PREFIX + name: (value, 1.0) for name, value in head.named_parameters()
         }
         for name, module in self.backbone.named_modules():
-            if isinstance(module, _Dense) and module.rank:
+            if isinstance(module, _Dense | _Words) and module.rank:
                 slots[f"{name}.lora_A"] = module.down, 1.0
-                slots[f"{name}.lora_B"] = module.up, _ALPHA / module.rank
+                slots[f"{name}.lora_B"] = module.up, module.scale
         return slots
 
 

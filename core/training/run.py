@@ -51,7 +51,7 @@ def train(
     limit = base.tokenizer.allowed(settings.max_tokens)
     card = start.card if start else _new_card(examples, settings, base_folder)
     torch.manual_seed(settings.seed)
-    network = Network(base.backbone, card.rank, card.layers, 1 + len(card.kinds))
+    network = Network(base.backbone, card)
     if start:
         network.go_on_from(start)
     network.to(place)
@@ -131,6 +131,7 @@ def _new_card(examples: Examples, settings: TrainingSettings, base_folder: Path)
         base_revision=None if own_folder else base_folder.name,
         rank=settings.rank,
         layers=settings.layers,
+        word_rank=settings.word_rank,
         max_tokens=settings.max_tokens,
         threshold=0.5,
         kinds=[kind for kind in KINDS if rarer[kind] >= MIN_OF_EACH_LABEL],

@@ -19,6 +19,8 @@ class TrainingSettings:
     rank: int = 16
     layers: int = 9
     """How many blocks learn, counted from the top."""
+    word_rank: int = 0
+    """Above 0, the word vectors learn too, which many rows or rare words call for."""
     max_tokens: int = 128
     held_out: float = 0.15
     """The share of rows kept for validation, calibration and the threshold."""
@@ -30,8 +32,10 @@ class TrainingSettings:
     def __post_init__(self) -> None:
         for field in fields(self):
             value = getattr(self, field.name)
-            if field.name not in ("model", "seed", "bfloat16", "int8") and not value > 0:
+            if field.default and field.type is not str and not value > 0:
                 raise BabelscopeError(f"{field.name} is {value}. Make it greater than 0.")
+        if self.word_rank < 0:
+            raise BabelscopeError(f"word_rank is {self.word_rank}. Make it 0 or more.")
         if not 0 <= self.seed <= MAX_SEED:
             raise BabelscopeError(f"seed is {self.seed}. Choose from 0 to {MAX_SEED}.")
         if self.batch_size < 4:

@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from babelscope.core import BabelscopeError, Detector, Encoder
 from babelscope.core.corpora.catalog import starter_sentences
-from babelscope.core.model.adapter import Adapter
+from babelscope.core.model.adapter import WORDS, Adapter
 from babelscope.core.model.loading import open_base
 from babelscope.core.progress import silent
 from babelscope.core.training import int8, loop
@@ -35,7 +35,7 @@ def rows():
 
 @pytest.fixture(scope="module")
 def settings(tiny):
-    return TrainingSettings(model=tiny, epochs=5, learning_rate=3e-3, max_tokens=64)
+    return TrainingSettings(model=tiny, epochs=5, learning_rate=3e-3, word_rank=4, max_tokens=64)
 
 
 @pytest.fixture(scope="module")
@@ -66,9 +66,17 @@ def test_the_stored_head_is_calibrated_on_the_held_out_rows(trained, rows, setti
 def test_fine_tuning_changes_the_layers_and_adds_a_pooler(trained, tiny):
     tuned, base = Encoder.load(trained), Encoder.load(tiny)
     change = np.abs(tuned.embed(UNSEEN[:3]) - base.embed(UNSEEN[:3])).max(axis=(0, 2))
-    assert change[0] == 0
     assert change[-1] > 0.01
     assert "pooler" in tuned.poolings
+
+
+def test_only_the_words_that_were_seen_get_new_vectors(trained, tiny):
+    tuned, base = Encoder.load(trained), Encoder.load(tiny)
+    tokenizer, changes = base._model.tokenizer, Adapter.read(trained).tensors[f"{WORDS}.lora_B"]
+    [marked] = tokenizer.encode(["###"])
+    assert changes[list(marked)].any(dim=1).all()
+    assert 0 < changes.any(dim=1).float().mean() < 1
+    assert np.abs(tuned.embed(["###"]) - base.embed(["###"]))[0, 0].max() > 0.001
 
 
 def test_a_detector_and_its_base_hold_their_common_weights_once(trained, tiny):
@@ -102,18 +110,18 @@ def test_an_interrupted_run_resumes_to_the_same_weights(
         np.testing.assert_allclose(resumed[name], tensor, atol=1e-5)
 
 
-def test_mixed_precision_learns_the_same_and_stores_float32(trained, rows, settings, tmp_path):
+def test_mixed_precision_learns_the_same(trained, rows, settings, tmp_path):
     train(prepare_examples([rows], settings), replace(settings, bfloat16=True), tmp_path)
     mixed, full = (Detector.load(folder).score(UNSEEN) for folder in (tmp_path, trained))
     assert 0 < np.abs(mixed - full).mean() < 0.05
-    assert {tensor.dtype.itemsize for tensor in Adapter.read(tmp_path).tensors.values()} == {4}
 
 
-def test_int8_gives_nearly_the_gradient_of_float32(tiny):
+def test_int8_gives_nearly_the_gradient_of_float32(tiny, trained):
     if not int8.can_use_int8():
         pytest.skip("This processor has no int8 products.")
     base, _, _ = open_base(tiny, silent)
-    network, ids = Network(base.backbone, 4, 2, 1), base.tokenizer.encode(RUDE[:32])
+    card = replace(Adapter.read(trained).card, word_rank=0)
+    network, ids = Network(base.backbone, card), base.tokenizer.encode(RUDE[:32])
 
     def gradient():
         network.zero_grad()
