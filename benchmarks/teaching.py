@@ -22,9 +22,9 @@ from sklearn.metrics import roc_auc_score
 from babelscope.core import Detector
 from babelscope.core.evaluation import in_test_split, labelled_file
 from babelscope.core.progress import silent
+from babelscope.core.teaching import CORRECTIONS, GUARD, Pupil, right, teach
 from babelscope.core.training.examples import lottery
 from babelscope.core.training.sources import provide
-from babelscope.core.training.teaching import CORRECTIONS, GUARD, Pupil, right, teach
 
 SOURCES = ("surge_toxicity", "toxifrench", "germeval2018")
 ROWS, LONGEST = 750, 160

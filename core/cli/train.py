@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from ..evaluation import Labelled
-    from ..training.teaching import Outcome
+    from ..teaching import Outcome
 
 _FEWEST_TO_RETRAIN = 200  # of each label; fewer leave too few held out to calibrate on
 _WORSE = 3  # an exit status apart from those of errors and of usage
@@ -146,8 +146,8 @@ def _teach(
 ) -> "Outcome":
     import pandas as pd
 
+    from ..teaching import Pupil, teach
     from ..toxicity import Detector
-    from ..training.teaching import Pupil, teach
 
     output.mkdir(parents=True, exist_ok=True)
     pupil = Pupil(Detector.load(settings.model, device=device, progress=progress), max_tokens)
@@ -167,10 +167,10 @@ def _fine_tune(
     progress: Progress,
 ) -> "Outcome | None":
     """A detector that goes `onward` from another is compared with it."""
+    from ..teaching import compared, guard_rows
     from ..toxicity import Detector
     from ..training import run
     from ..training.examples import prepare_examples
-    from ..training.teaching import compared, guard_rows
 
     examples = prepare_examples(tables, settings)
     unseen, notes = guard_rows(guard, examples.training["text"]) if onward else (None, [])

@@ -11,8 +11,8 @@ from babelscope.core import Detector, settings
 from babelscope.core.languages import UNDETERMINED, language_name
 from babelscope.core.progress import Progress
 from babelscope.core.review import Review
+from babelscope.core.teaching import ALL_LANGUAGES, Pupil, Taught, review_rows, teach
 from babelscope.core.toxicity import threshold_text
-from babelscope.core.training.teaching import ALL_LANGUAGES, Pupil, Taught, review_rows, teach
 from babelscope.core.wording import counted
 from babelscope.pages.widgets import display, jobs, sharing, state
 

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from ...arrays import Floats
-from ...errors import BabelscopeError
-from ...model.tokens import TokenIds, windows
-from ...progress import Progress, silent
-from ...toxicity import Detector
+from ..arrays import Floats
+from ..errors import BabelscopeError
+from ..model.tokens import TokenIds, windows
+from ..progress import Progress, silent
+from ..toxicity import Detector
 from .editing import HeadWeights, general_step, remembering
 
 _TENSORS = {
@@ -34,8 +34,8 @@ class Pupil(Detector):
         """`max_tokens` gives it another window than its `parent` has."""
         from torch import nn
 
-        from ...model.adapter import Adapter
-        from ...model.hub import model_folder
+        from ..model.adapter import Adapter
+        from ..model.hub import model_folder
 
         model = parent._model
         if model.card is None:
@@ -119,7 +119,7 @@ class Pupil(Detector):
 
     def _goals(self, passages: pd.DataFrame) -> Floats:
         """A passage must be so clear that no second look can overturn it."""
-        from ...toxicity.passages import (
+        from ..toxicity.passages import (
             CLEARLY_HARMLESS,
             CLEARLY_RUDE,
             NOTHING_HIDDEN,

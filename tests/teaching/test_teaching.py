@@ -12,10 +12,7 @@ from babelscope.core.evaluation import Evaluation, Labelled, evaluations, review
 from babelscope.core.model.adapter import Adapter, Card
 from babelscope.core.model.folding import text_keys
 from babelscope.core.review import example_review, model_key
-from babelscope.core.training import run
-from babelscope.core.training.examples import prepare_examples
-from babelscope.core.training.settings import TrainingSettings
-from babelscope.core.training.teaching import (
+from babelscope.core.teaching import (
     CORRECTIONS,
     GUARD,
     HELD_OUT,
@@ -26,7 +23,10 @@ from babelscope.core.training.teaching import (
     right,
     teach,
 )
-from babelscope.core.training.teaching.editing import HeadWeights, general_step
+from babelscope.core.teaching.editing import HeadWeights, general_step
+from babelscope.core.training import run
+from babelscope.core.training.examples import prepare_examples
+from babelscope.core.training.settings import TrainingSettings
 from tests.review.queues import opened
 
 WIDTH = 128

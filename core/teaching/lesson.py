@@ -8,20 +8,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ... import settings
-from ...corpora.catalog import starter_sentences
-from ...errors import BabelscopeError
-from ...evaluation import Labelled, in_test_split
-from ...language import UNDETECTED
-from ...languages import UNDETERMINED
-from ...model.folding import text_hashes, text_keys
-from ...progress import Progress, silent
-from ...review import Review
-from ...toxicity import Detector
-from ...toxicity.behaviour import behaviour_suite, curt_suite, written_messages
-from ...wording import counted
-from ..datasets import DATA
-from ..examples import pair_groups, usable_rows
+from .. import settings
+from ..corpora.catalog import starter_sentences
+from ..errors import BabelscopeError
+from ..evaluation import Labelled, in_test_split
+from ..language import UNDETECTED
+from ..languages import UNDETERMINED
+from ..model.folding import text_hashes, text_keys
+from ..progress import Progress, silent
+from ..review import Review
+from ..toxicity import Detector
+from ..toxicity.behaviour import behaviour_suite, curt_suite, written_messages
+from ..training.datasets import DATA
+from ..training.examples import pair_groups, usable_rows
+from ..wording import counted
 from .outcome import CORRECTIONS, GUARD, HELD_OUT, OTHER_LABELS, Outcome, right
 from .pupil import Pupil
 

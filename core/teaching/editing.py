@@ -10,7 +10,7 @@ import numpy as np
 from scipy import linalg, optimize
 from scipy.special import expit
 
-from ...arrays import Booleans, Floats, Integers
+from ..arrays import Booleans, Floats, Integers
 
 # What a change costs: its mean square on replayed text, in logits, against one label's loss.
 _STIFFNESS = 500

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import pandas as pd
 
-from ...evaluation import rate_difference
-from ...languages import UNDETERMINED, language_name
-from ...progress import Progress, silent
-from ...toxicity import Detector
-from ...wording import counted
+from ..evaluation import rate_difference
+from ..languages import UNDETERMINED, language_name
+from ..progress import Progress, silent
+from ..toxicity import Detector
+from ..wording import counted
 
 CORRECTIONS, OTHER_LABELS, HELD_OUT, GUARD = "corrections", "other labels", "held out", "guard"
 ALL_LANGUAGES = "all"
