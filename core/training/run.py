@@ -10,7 +10,7 @@ import pandas as pd
 import torch
 from sklearn.metrics import roc_auc_score
 
-from ..arrays import Floats
+from ..arrays import Booleans, Floats
 from ..errors import BabelscopeError, first_line
 from ..model import hub
 from ..model.adapter import Adapter, Card, Head, is_adapter
@@ -80,7 +80,8 @@ def train(
     scores = calibration.scores(logits)
     head.out_proj.weight[0] *= calibration.slope  # so that an exported checkpoint is calibrated too
     head.out_proj.bias[0] = head.out_proj.bias[0] * calibration.slope + calibration.offset
-    threshold = best_threshold(scores, labels, everyday_weights(held_out))
+    chosen = _for_the_threshold(held_out)
+    threshold = best_threshold(scores[chosen], labels[chosen], everyday_weights(held_out)[chosen])
     card = replace(
         card,
         layers=network.layers,
@@ -163,6 +164,14 @@ def _learn(
                 f"AUC {auc:.3f} on {len(glance):,} held-out rows."
             )
             losses.clear()
+
+
+def _for_the_threshold(held_out: pd.DataFrame) -> Booleans:
+    """Sources that were left out whole, if there are any, are most like a user's own messages."""
+    unseen = held_out["left_out"].to_numpy()
+    if held_out["label"][unseen].nunique() < 2:
+        return np.ones_like(unseen)
+    return np.asarray(unseen | held_out["everyday"])
 
 
 def _sources(training: pd.DataFrame, held_out: pd.DataFrame, threshold: float) -> dict[str, Any]:
