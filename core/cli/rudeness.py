@@ -1,6 +1,5 @@
 """`babelscope rudeness`."""
 
-from dataclasses import replace
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
@@ -105,14 +104,13 @@ def rudeness(
 def _read(file: str, text: str | None, label: str | None, language: str | None) -> "Messages":
     from ..review import is_export, labelled_messages
     from ..rudeness import read_labelled
-    from ..tables import Source, choose_columns, messages_in
+    from ..tables import Source, find_messages
 
     source = Source.open(file)
     table = read_labelled(source, list(filter(None, (text, label, language))))
     if is_export(table.frame):  # its decisions also beat a column of labels that is named
         messages = labelled_messages(source, text, label, language)
     else:
-        columns, notes = choose_columns(source.name, table.frame, text, label, language, True)
-        messages = messages_in(source, replace(table, notes=(*table.notes, *notes)), columns)
+        messages = find_messages(source, table, text, label, language, labelled=True)
     say(*messages.notes)
     return messages

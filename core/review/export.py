@@ -19,10 +19,10 @@ from ..tables import (
     Messages,
     Source,
     find_column,
+    find_messages,
     making_way,
     messages_in,
     parse_labels,
-    read_messages,
     read_table,
     with_columns,
 )
@@ -128,15 +128,10 @@ def labelled_messages(
     language_column: str | None = None,
 ) -> Messages:
     """Any labelled file. In an export, decisions beat its own labels, and verdicts are none."""
-    table = read_table(source)
+    asked = text_column, label_column, language_column
+    table = read_table(source, [header for header in asked if header is not None])
     if not is_export(table.frame):
-        return read_messages(
-            source,
-            text_column=text_column,
-            label_column=label_column,
-            language_column=language_column,
-            labelled=True,
-        )
+        return find_messages(source, table, *asked, labelled=True)
     table = replace(table, frame=_with_headers_as_exported(source.name, table.frame))
     review, stamp = resumed(source.name, table.frame)
     frame, decisions, labels = table.frame, review.decisions.values, review.labels

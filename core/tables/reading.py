@@ -168,12 +168,24 @@ def read_messages(
     """
     asked = text_column, label_column, language_column
     table = read_table(source, [header for header in asked if header is not None])
-    columns, notes = choose_columns(source.name, table.frame, *asked, labelled)
+    return find_messages(source, table, *asked, labelled)
+
+
+def find_messages(
+    source: Source,
+    table: Table,
+    text: str | None,
+    label: str | None,
+    language: str | None,
+    labelled: bool,
+) -> Messages:
+    """For a table that has been read already."""
+    columns, notes = choose_columns(source.name, table.frame, text, label, language, labelled)
     return messages_in(source, replace(table, notes=(*table.notes, *notes)), columns)
 
 
 def messages_in(source: Source, table: Table, columns: MessageColumns) -> Messages:
-    """For a table that has been read already, and whose columns have been chosen."""
+    """For one whose columns have been chosen, too."""
     name, frame, labels, languages = source.name, table.frame, None, None
     check_texts(name, table, columns.text, argument="text_column")
     notes = [f"Read {counted(len(frame), 'row')} of {name}: {columns.describe()}.", *table.notes]
