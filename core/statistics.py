@@ -1,10 +1,21 @@
-"""Exact probabilities for drawing negatives at random, so that none has to be drawn."""
+"""Odds, intervals and the chances of a random draw, without the wait for importing scipy."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .arrays import Floats, Integers
 
 Z_95 = 1.959964
+
+
+def expit(logits: Floats) -> Floats:
+    return np.asarray(np.exp(-np.logaddexp(0, -logits)))
+
+
+def logit(shares: ArrayLike) -> Floats:
+    """Finite even for 0 and 1."""
+    shares = np.clip(shares, 1e-6, 1 - 1e-6)
+    return np.asarray(np.log(shares / (1 - shares)))
 
 
 def none_drawn(marked: Integers, pool: Integers | int, draws: Integers | int) -> Floats:

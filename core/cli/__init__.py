@@ -49,10 +49,16 @@ def explore(context: typer.Context) -> None:
         app.app()
 
 
+def _free_nothing() -> None:
+    """The system takes the memory back at once, where Python would spend most of a second."""
+    everything = gc.get_objects()
+    everything.append(everything)
+    gc.freeze()
+
+
 def main() -> None:
-    # Looking for cycles among all that torch imports, then and at exit, would cost a second.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    gc.set_threshold(100_000)  # looking for cycles among all that torch imports is slow
+    atexit.register(_free_nothing)
     logging.basicConfig(format="%(message)s")
     try:
         sys.exit(cli(prog_name="babelscope", standalone_mode=False) or 0)

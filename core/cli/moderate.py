@@ -1,5 +1,6 @@
 """`babelscope score`."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated
 
 from typer import Argument, Option
@@ -24,6 +25,7 @@ def score(
     output: options.Output = None,
 ) -> None:
     """Add `toxicity`, `flagged`, `language` and the kinds to each row, writing as it goes."""
+    from ..language import LanguageDetector
     from ..tables import Source, check_output, check_write_back, read_messages, write_chunks
     from ..toxicity.detector import Detector
     from ..toxicity.verdicts import Tally, judged_rows
@@ -33,7 +35,11 @@ def score(
     messages = read_messages(source, text_column=text_column, language_column=language_column)
     check_write_back(source, messages.table, output)
     with showing_progress() as progress:
-        detector = Detector.load(model, device=device, toxic_label=toxic_label, progress=progress)
+        with ThreadPoolExecutor() as meanwhile:
+            meanwhile.submit(LanguageDetector.load)  # while PyTorch starts
+            detector = Detector.load(
+                model, device=device, toxic_label=toxic_label, progress=progress
+            )
         tally = Tally(detector.threshold if threshold is None else threshold)
         chunks = judged_rows(messages, detector, tally.threshold, progress, say)
         write_chunks(map(tally.counted, chunks), output, say)

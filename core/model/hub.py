@@ -152,11 +152,15 @@ def _is_damaged(path: Path, etag: str | None) -> bool:
 
 
 def _has_damage(folder: Path) -> bool:
-    etags = _fields(_record_path(folder))
+    record = _record_path(folder)
+    etags = _fields(record)
     names = (CONFIG, *_VOCABULARIES, *_TOKENIZER_EXTRAS, *_pipeline_names(folder))
     files = {*(folder / name for name in (*names, *etags)), *weight_files(folder)}
     for path in files:
-        etag = etags.get(path.relative_to(folder).as_posix()) or _blob_name(path)
+        recorded = etags.get(path.relative_to(folder).as_posix())
+        if recorded and path.exists() and max(stamp(path)[1:]) < record.stat().st_mtime_ns:
+            continue  # checked as it was downloaded, and not written to since
+        etag = recorded or _blob_name(path)
         if _is_damaged(path, etag) if path.exists() else etag:
             return True
     return False

@@ -11,10 +11,10 @@ from itertools import pairwise
 
 import numpy as np
 import regex
-from scipy.special import logit
 
 from ..arrays import Floats
 from ..progress import Progress, silent
+from ..statistics import logit
 from ..wording import quoted
 from .detector import Check, Detector
 from .disguises import UNSPACED, UNSPACED_TARGET, Span, is_target, is_unspaced

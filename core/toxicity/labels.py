@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, softmax
 
 from ..arrays import Floats
 from ..errors import BabelscopeError
+from ..statistics import expit
 
 _RUDE = (
     "toxic|toxicity|rude|offensive|offensive_?language|abusive|abuse|hate|hateful|hate_?speech"
@@ -46,7 +46,9 @@ class Readout:
 
     def ratings(self, logits: Floats) -> Floats:
         """Each message's score, and then its kinds."""
-        shares = softmax(logits, axis=1) if self.exclusive else expit(logits)
+        shares = expit(logits)
+        if self.exclusive:
+            shares = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
         rude = shares[:, self.rude]
         scores = rude.sum(axis=1) if self.exclusive else rude.max(axis=1)
         return np.column_stack([scores, shares[:, list(self.kinds.values())]])

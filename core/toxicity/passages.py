@@ -9,11 +9,10 @@ few such chances, so there a sentence that is flagged alone counts in full.
 
 from typing import NamedTuple
 
-import numpy as np
 import regex
-from scipy.special import expit, logit
 
 from ..arrays import Floats
+from ..statistics import expit, logit
 from .disguises import Span
 
 CLEARLY_HARMLESS, CLEARLY_RUDE = 0.1, 0.9
@@ -50,6 +49,6 @@ def needs_second_look(windows: list[Passage]) -> list[int]:
 def reconsidered(window: Passage, sentences: list[Span], scores: Floats) -> Passage:
     if not sentences or window.score < scores.max() < CLEARLY_RUDE:
         return window
-    odds = logit(np.clip([window.score, scores.max()], 1e-6, 1 - 1e-6))
+    odds = logit([window.score, scores.max()])
     span = sentences[scores.argmax()] if scores.max() > window.score else window.span
     return Passage(span, float(expit(odds.mean())))

@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import json
+import os
 import re
 import socket
 import sys
@@ -265,6 +266,18 @@ def test_damaged_weights_are_never_used(go_offline, refusal, monkeypatch, symlin
     damage(WEIGHTS)
     go_offline()
     assert "is damaged, and could not be downloaded again" in refusal()
+
+
+def test_weights_are_not_hashed_again_when_the_cache_is_emptied(hub, monkeypatch):
+    folder = client.model_folder(REPOSITORY, silent)
+    [record] = client.home_of(folder).glob(".babelscope-*")
+    os.utime(record, (time.time() + 1,) * 2)  # a tiny download may fit in one tick of the clock
+    examined, examine = [], client._examine
+    monkeypatch.setattr(
+        client, "_examine", lambda *file: examined.append(file[0]) or examine(*file)
+    )
+    assert client.model_folder(REPOSITORY, silent) == folder
+    assert folder / WEIGHTS not in examined
 
 
 def test_cancel_stops_a_download_that_xet_could_have_made(hub, tmp_path, monkeypatch):
