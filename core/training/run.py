@@ -15,7 +15,7 @@ from ..errors import BabelscopeError, first_line
 from ..model import hub
 from ..model.adapter import Adapter, Card, Head, is_adapter
 from ..model.devices import choose_device
-from ..model.folding import folded
+from ..model.folding import folded, text_hashes
 from ..model.loading import open_base
 from ..model.names import location_of
 from ..model.tokens import truncated
@@ -89,6 +89,8 @@ def train(
         threshold=threshold,
         training={
             "after": start.card.training if start else None,
+            # As after teaching, so that evaluation can leave these rows out.
+            "learned": sorted(text_hashes(examples.training["text"])) if start else [],
             "settings": asdict(replace(settings, model=card.base)),
             "steps": loop.total,
             "calibration": asdict(calibration),

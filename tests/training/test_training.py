@@ -11,6 +11,7 @@ from scipy.special import expit
 from babelscope.core import BabelscopeError, Detector, Encoder
 from babelscope.core.corpora.catalog import starter_sentences
 from babelscope.core.model.adapter import WORDS, Adapter
+from babelscope.core.model.folding import text_hashes
 from babelscope.core.model.loading import open_base
 from babelscope.core.progress import silent
 from babelscope.core.training import int8, loop
@@ -138,6 +139,8 @@ def test_training_goes_on_from_a_detector(trained, rows, settings, tmp_path):
     train(prepare_examples([rows], barely), barely, tmp_path)
     before, after = (Detector.load(folder).score(UNSEEN) for folder in (trained, tmp_path))
     np.testing.assert_allclose(after, before, atol=0.02)
+    shown = prepare_examples([rows], barely).training["text"]
+    assert Detector.load(tmp_path).learned == set(text_hashes(shown))
 
 
 def test_an_existing_detector_is_never_overwritten(trained, rows, settings):
