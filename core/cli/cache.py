@@ -1,12 +1,13 @@
 """`babelscope cache`."""
 
+import errno
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -38,17 +39,20 @@ def cache(
     ):
         folder = settings.cache_folder() / name
         if action is Action.CLEAR and clearable and os.path.lexists(folder):
-            try:
-                shutil.rmtree(folder)
-            except OSError as error:
-                raise BabelscopeError(
-                    f"Cannot clear {folder} ({error.strerror}). Stop other runs of Babelscope, "
-                    "and check the folder's permissions."
-                ) from error
+            shutil.rmtree(folder, onerror=_unless_in_use)
             say(f"Cleared the {name}.")
         sizes = list(_file_sizes(folder))
         rows.append((name, len(sizes), round(sum(sizes) / 1e6, 2), limit, str(folder)))
     write_table(pd.DataFrame(rows, columns=["cache", "files", "mb", "limit_mb", "folder"]), None)
+
+
+def _unless_in_use(_: object, path: str, failure: Any) -> None:
+    """A running server may add and remove entries meanwhile."""
+    if (error := failure[1]).errno not in (errno.ENOTEMPTY, errno.ENOENT):
+        raise BabelscopeError(
+            f"Cannot clear {path} ({error.strerror or error}). Stop other runs of Babelscope, "
+            "and check the folder's permissions."
+        ) from error
 
 
 def _file_sizes(folder: Path) -> Iterator[int]:

@@ -104,6 +104,20 @@ def test_a_download_is_used_though_it_cannot_be_stored(
     assert "downloaded anew each time" in warning
 
 
+def test_clearing_the_cache_succeeds_while_another_run_writes_to_it(cache, babelscope, monkeypatch):
+    (folder := cache / "embeddings" / "model").mkdir(parents=True)
+    (folder / "old.safetensors").touch()
+    unlink = os.unlink
+
+    def unlink_and_write(*arguments, **options):
+        unlink(*arguments, **options)
+        (folder / "new.safetensors").touch()
+
+    monkeypatch.setattr(os, "unlink", unlink_and_write)
+    assert babelscope("cache", "clear").code == 0
+    assert files_in(cache) == [folder / "new.safetensors"]
+
+
 def test_junk_in_the_cache_and_its_removal_mid_run_cost_only_time(tiny, cache, restart, babelscope):
     encoder = Encoder.load(tiny)
     texts = [f"sentence number {n}" for n in range(200)]
