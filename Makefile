@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --dist loadfile --no-loadscope-reorder
 
 .PHONY: run test quick lint screenshots
 
@@ -9,11 +9,11 @@ run: .venv/installed
 	$(BIN)/babelscope
 
 test: lint
-	$(PYTEST)
+	$(PYTEST) --numprocesses 2
 
 # The tests that need no real model and no browser.
 quick: .venv/installed-dev
-	$(PYTEST) -m "not model and not browser"
+	$(PYTEST) --numprocesses auto --maxprocesses 8 -m "not model and not browser"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

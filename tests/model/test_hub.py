@@ -98,6 +98,7 @@ def hub(tiny, cache, tmp_path, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", False)
     for module in (file_download, _http):  # the pauses between its retries
         monkeypatch.setattr(module, "time", SimpleNamespace(**vars(time) | {"sleep": bool}))
+    monkeypatch.setattr(ThreadingHTTPServer, "request_queue_size", 64)  # one too many waits 1 s
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.files = {path.name: path.read_bytes() for path in Path(tiny).iterdir()}
         server.faults, server.fetched, server.closing = {}, [], threading.Event()
