@@ -54,8 +54,8 @@ class _Words(nn.Module):
         self.scale = frozen.weight[:5000].std().item() / _DIRECTION_SPREAD / rank**0.5
 
     def forward(self, ids: Tensor) -> Tensor:
-        found: Tensor = self.frozen(ids)
-        return found + self.scale * embedding(ids, self.up, sparse=True) @ self.down
+        update = embedding(ids, self.up, sparse=True) @ self.down
+        return torch.add(self.frozen(ids), update, alpha=self.scale)
 
 
 class Network(nn.Module):
