@@ -147,6 +147,8 @@ def _read_source(source: Ingredient, data: Path, progress: Progress) -> pd.DataF
         rows = datasets.written()
     elif source.name == "everyday":
         rows = datasets.everyday_sentences(for_training=True, progress=progress)
+    elif source.name == "everyday_elsewhere":
+        rows = datasets.everyday_elsewhere(progress)
     else:
         raise BabelscopeError(f"The recipe's source '{source.name}' has no file. Give it one.")
     if source.rows not in (None, len(rows)):

@@ -39,7 +39,8 @@ def test_no_curt_test_message_is_in_the_training_set():
 def test_everyday_training_text_stays_clear_of_all_that_is_measured(monkeypatch):
     def pairs(self, pair, progress):
         # The article's pairs hold sentences 0 to 9, and the other pairs hold those and more.
-        numbers = range(10 if pair[1] in ARTICLE_LANGUAGES else 60)
+        starter = 10 if pair[1] in ARTICLE_LANGUAGES else 60
+        numbers = range(starter if pair[1] in STARTER_LANGUAGES else 70)
         return Aligned(pd.DataFrame({code: [f"{code} {n}" for n in numbers] for code in pair}))
 
     monkeypatch.setattr(Tatoeba, "pairs", pairs)
@@ -50,3 +51,5 @@ def test_everyday_training_text_stays_clear_of_all_that_is_measured(monkeypatch)
     assert len(trained) > 10
     assert trained.isdisjoint(tested)
     assert tested >= set(range(10))
+    elsewhere = {int(text.split()[1]) for text in datasets.everyday_elsewhere()["text"]}
+    assert elsewhere == set(range(60, 70))
