@@ -26,6 +26,7 @@ def score(
 ) -> None:
     """Add `toxicity`, `flagged`, `language` and the kinds to each row, writing as it goes."""
     from ..language import LanguageDetector
+    from ..runtime.jobs import long_job
     from ..tables import Source, check_output, check_write_back, read_messages, write_chunks
     from ..toxicity.detector import Detector
     from ..toxicity.verdicts import Tally, judged_rows
@@ -34,7 +35,7 @@ def score(
     source = Source.open(file)
     messages = read_messages(source, text_column=text_column, language_column=language_column)
     check_write_back(source, messages.table, output)
-    with showing_progress() as progress:
+    with showing_progress() as progress, long_job():
         with ThreadPoolExecutor() as meanwhile:
             meanwhile.submit(LanguageDetector.load)  # while PyTorch starts
             detector = Detector.load(

@@ -9,6 +9,8 @@ from torch import Tensor, nn
 from torch.nn.functional import linear
 from torch.utils.weak import WeakIdKeyDictionary
 
+from ..runtime.jobs import in_long_job
+
 _FEW_TOKENS = 96
 _TYPICAL_TOKENS = 16
 # Only AMD has SSE4a.
@@ -21,10 +23,10 @@ def dense(layer: Any, states: Tensor) -> Tensor:
     """A dense layer's product, by the quickest way for the number of tokens.
 
     On an x86 CPU a product begins by rearranging the weights, which for one sentence is a large
-    part of the work. So a rearranged copy is kept from when few tokens first come. For many tokens
-    that gains nothing, except on AMD's processors with AVX-512, which only this way uses.
+    part of the work. So a rearranged copy is kept once somebody types. For a file that gains
+    nothing, except on AMD's processors with AVX-512, which only this way uses.
     """
-    quicker = states.shape[0] <= _FEW_TOKENS or _ALWAYS_PREPACK
+    quicker = (states.shape[0] <= _FEW_TOKENS and not in_long_job.get()) or _ALWAYS_PREPACK
     # A layer in training has an update wrapped around it, and needs gradients.
     plain = type(layer) is nn.Linear and not torch.is_grad_enabled()
     if quicker and plain and states.is_cpu and states.dtype == torch.float32 and _can_prepack():

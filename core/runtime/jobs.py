@@ -22,9 +22,18 @@ Work = Callable[[Progress], Iterable[Result]]
 """Yields its result as often as it has a fuller one."""
 
 in_long_job = ContextVar("in_long_job", default=False)
-"""Whether this thread should let others go first, however little it asks for at a time."""
+"""Whether this thread's small requests are parts of a large one, and not somebody's typing."""
 
 _POLL_SECONDS = 0.2
+
+
+@contextmanager
+def long_job() -> Iterator[None]:
+    earlier = in_long_job.set(True)
+    try:
+        yield
+    finally:
+        in_long_job.reset(earlier)
 
 
 class _Cancelled(BaseException):

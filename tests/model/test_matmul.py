@@ -9,6 +9,7 @@ from babelscope.core.corpora.catalog import starter_sentences
 from babelscope.core.model import matmul
 from babelscope.core.model.loading import load_model
 from babelscope.core.progress import silent
+from babelscope.core.runtime.jobs import long_job
 
 
 @pytest.fixture
@@ -30,6 +31,13 @@ def test_weights_are_prepacked_where_that_is_quicker(layer, tokens, always, prep
     states = torch.randn(tokens, 48)
     torch.testing.assert_close(matmul.dense(layer, states), layer(states))
     assert (layer.weight in matmul._prepacked) == prepacked
+
+
+def test_the_last_few_tokens_of_a_file_do_not_pay_for_prepacking(layer, monkeypatch):
+    monkeypatch.setattr(matmul, "_ALWAYS_PREPACK", False)
+    with long_job():
+        matmul.dense(layer, torch.randn(5, 48))
+    assert layer.weight not in matmul._prepacked
 
 
 @pytest.mark.parametrize(
