@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from ..arrays import Floats, Integers
 
 _BANDS = 10
-_EVERYDAY_ALARMS = 0.01
+_EVERYDAY_ALARMS = 0.015  # 1% of false alarms, and the half percent of Tatoeba that really is rude
 
 
 @dataclass(frozen=True)

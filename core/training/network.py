@@ -20,6 +20,7 @@ from .int8 import Int8Linear, inputs_of_layers
 
 _ALPHA = 32  # LoRA scales its update by alpha / rank, so one learning rate suits every rank
 _DIRECTION_SPREAD = 0.03  # that of a dense layer's weights, so that it suits these too
+_WORD_SHRINKAGE = 0.6  # better than 1 on left-out sources
 
 
 class _Dense(nn.Module):
@@ -96,6 +97,12 @@ class Network(nn.Module):
         layers = [layer for layer in self.modules() if isinstance(layer, _Dense)]
         for layer, states in inputs_of_layers(layers, lambda: self.bos(typical)).items():
             layer.int8 = Int8Linear(layer.frozen, states)
+
+    @torch.no_grad()
+    def shrink_words(self) -> None:
+        """Part of what a word learned from its few rows is noise, which flags harmless text."""
+        for update in self.word_updates:
+            update.mul_(_WORD_SHRINKAGE)
 
     def bos(self, sequences: Sequence[TokenIds]) -> Tensor:
         return final_bos(self.backbone, pack(sequences, self.device))

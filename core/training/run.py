@@ -72,6 +72,8 @@ def train(
         network.quantise(list(shown["ids"].head(_QUANTISING_ROWS)))
     loop = Loop(network, shown, card.kinds, settings, output)
     _learn(loop, validate, held_out, progress, report)
+    if not start:  # or the earlier detector's words would shrink a second time
+        network.shrink_words()
 
     progress("Calibrating on held-out rows", 0, 0)
     head, logits = validate(held_out)
