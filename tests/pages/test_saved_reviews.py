@@ -141,6 +141,7 @@ def test_a_review_keeps_its_settings_and_every_decision(new_browser, tmp_path):
     page.on("dialog", lambda warning: warning.accept())
 
     def decide_offline_and_reload(row):
+        expect(button(row, "Confirm")).to_be_enabled()  # a drawer cannot open once it is offline
         page.route("**/_stcore/health", lambda route: route.abort())
         page.evaluate("socket.close()")
         button(row, "Confirm").dispatch_event("click")
