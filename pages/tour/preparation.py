@@ -1,8 +1,13 @@
 """The tour's background work, and its report. A step that is on disk shows at once."""
 
+import time
+from collections.abc import Iterator
+from functools import partial
+
 import streamlit as st
 
 from babelscope.core import BabelscopeError
+from babelscope.core.progress import Progress
 from babelscope.core.runtime import Job
 from babelscope.core.tour import (
     STEPS,
@@ -20,6 +25,7 @@ from babelscope.pages.widgets.downloads import download_button
 
 _JOB = "tour"
 _POLL_SECONDS = 1
+_DRAWING_SECONDS = 3
 _REPORT = "Download report"
 _ABOUT_REPORT = (
     "All the findings in one file, which opens offline and prints. It holds nothing you typed."
@@ -45,7 +51,7 @@ def measurements(rehearsal: Rehearsal) -> Measured:
         st.stop()
     if step not in rehearsal.ready:
         _introduce(step)
-        jobs.latest(_JOB, rehearsal, rehearsal.run)
+        jobs.latest(_JOB, rehearsal, partial(_paced, rehearsal))
         if step in rehearsal.pending:
             st.stop()
         st.rerun()
@@ -54,7 +60,7 @@ def measurements(rehearsal: Rehearsal) -> Measured:
 
 def carry_on(rehearsal: Rehearsal) -> None:
     """Prepares the other steps, and then the model for whatever the audience calls out."""
-    job = jobs.started(_JOB, rehearsal, rehearsal.run)
+    job = jobs.started(_JOB, rehearsal, partial(_paced, rehearsal))
     if job.running and rehearsal.pending:
         _count_ready(rehearsal, job)
     elif missing := [str(n) for n, step in enumerate(STEPS, 1) if step not in rehearsal.ready]:
@@ -78,6 +84,22 @@ def report_button(rehearsal: Rehearsal) -> None:
         st.button(_REPORT, help=_ABOUT_REPORT, icon=":material/download:", on_click=_await_report)
     if st.session_state.get(_AWAITED):
         _report_dialog(rehearsal)
+
+
+def _paced(rehearsal: Rehearsal, progress: Progress) -> Iterator[Step]:
+    """Rests once the wanted step is ready. A browser that shares the cores draws it far sooner."""
+
+    def rest() -> None:
+        end = time.monotonic() + _DRAWING_SECONDS
+        while time.monotonic() < end and rehearsal.wanted not in rehearsal.pending:
+            progress("Drawing", 0, 0)
+            time.sleep(0.05)
+
+    rest()
+    for step in rehearsal.run(progress):
+        yield step
+        if step == rehearsal.wanted:
+            rest()
 
 
 def _await_report(awaited: bool = True) -> None:
