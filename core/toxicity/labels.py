@@ -46,9 +46,10 @@ class Readout:
 
     def ratings(self, logits: Floats) -> Floats:
         """Each message's score, and then its kinds."""
-        shares = expit(logits)
         if self.exclusive:
             shares = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
+        else:
+            shares = expit(logits)
         rude = shares[:, self.rude]
         scores = rude.sum(axis=1) if self.exclusive else rude.max(axis=1)
         return np.column_stack([scores, shares[:, list(self.kinds.values())]])

@@ -1,10 +1,12 @@
 """What decides a training run, apart from its examples."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 from ..errors import BabelscopeError
 from ..model.names import BASE_MODEL
 from ..settings import MAX_SEED
+
+_POSITIVE = ("epochs", "batch_size", "learning_rate", "rank", "layers", "max_tokens", "held_out")
 
 
 @dataclass(frozen=True)
@@ -30,10 +32,9 @@ class TrainingSettings:
     """Multiply by the frozen weights in 8-bit integers, which is faster on any other x86 CPU."""
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            value = getattr(self, field.name)
-            if field.default and field.type is not str and not value > 0:
-                raise BabelscopeError(f"{field.name} is {value}. Make it greater than 0.")
+        for name in _POSITIVE:
+            if not (value := getattr(self, name)) > 0:
+                raise BabelscopeError(f"{name} is {value}. Make it greater than 0.")
         if self.word_rank < 0:
             raise BabelscopeError(f"word_rank is {self.word_rank}. Make it 0 or more.")
         if not 0 <= self.seed <= MAX_SEED:
