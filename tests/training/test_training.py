@@ -71,6 +71,14 @@ def test_fine_tuning_changes_the_layers_and_adds_a_pooler(trained, tiny):
     assert "pooler" in tuned.poolings
 
 
+def test_without_a_word_rank_layer_0_stays_as_it_was(rows, settings, tiny, tmp_path):
+    frozen = replace(settings, word_rank=0, epochs=1)
+    train(prepare_examples([rows], frozen), frozen, tmp_path)
+    tuned, base = (Encoder.load(name).embed(UNSEEN[:3]) for name in (tmp_path, tiny))
+    np.testing.assert_array_equal(tuned[:, 0], base[:, 0])
+    assert not np.array_equal(tuned[:, -1], base[:, -1])
+
+
 def test_only_the_words_that_were_seen_get_new_vectors(trained, tiny):
     tuned, base = Encoder.load(trained), Encoder.load(tiny)
     tokenizer, changes = base._model.tokenizer, Adapter.read(trained).tensors[f"{WORDS}.lora_B"]
@@ -115,6 +123,8 @@ def test_mixed_precision_learns_the_same(trained, rows, settings, tmp_path):
     train(prepare_examples([rows], settings), replace(settings, bfloat16=True), tmp_path)
     mixed, full = (Detector.load(folder).score(UNSEEN) for folder in (tmp_path, trained))
     assert 0 < np.abs(mixed - full).mean() < 0.05
+    for name, tensor in Adapter.read(tmp_path).tensors.items():
+        assert tensor.dtype == (torch.float16 if ".lora_" in name else torch.float32)
 
 
 def test_int8_gives_nearly_the_gradient_of_float32(tiny, trained):
