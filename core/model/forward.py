@@ -77,10 +77,12 @@ class Packed:
 
     def unpadded(self, grid: Tensor) -> Tensor:
         """What a transformers model gives back, as a row."""
-        return grid.flatten(0, 1)[self._cell_of]
+        return grid.flatten(0, 1).index_select(0, self._cell_of)
 
     def _grids(self, row: Tensor) -> list[Tensor]:
-        return [row[self._token_at]]
+        # Not by indexing, whose gradient a GPU would add up one padding cell at a time.
+        cells = row.new_zeros(self._real.numel(), *row.shape[1:]).index_copy_(0, self._cell_of, row)
+        return [torch.unflatten(cells, 0, self._real.shape)]
 
     def _row(self, grids: list[Tensor]) -> Tensor:
         return self.unpadded(grids[0])

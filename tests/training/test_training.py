@@ -10,6 +10,7 @@ from scipy.special import expit
 
 from babelscope.core import BabelscopeError, Detector, Encoder
 from babelscope.core.corpora.catalog import starter_sentences
+from babelscope.core.model import forward
 from babelscope.core.model.adapter import WORDS, Adapter
 from babelscope.core.model.folding import text_hashes
 from babelscope.core.model.loading import open_base
@@ -125,6 +126,18 @@ def test_mixed_precision_learns_the_same(trained, rows, settings, tmp_path):
     assert 0 < np.abs(mixed - full).mean() < 0.05
     for name, tensor in Adapter.read(tmp_path).tensors.items():
         assert tensor.dtype == (torch.float16 if ".lora_" in name else torch.float32)
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_the_gpus_padded_layout_learns_the_same(
+    trained, rows, settings, tmp_path, monkeypatch, device
+):
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("needs a CUDA GPU")
+    monkeypatch.setattr(forward, "PackedInRuns", forward.Packed)
+    train(prepare_examples([rows], settings), settings, tmp_path, device=device)
+    padded, plain = (Detector.load(folder).score(UNSEEN) for folder in (tmp_path, trained))
+    np.testing.assert_allclose(padded, plain, atol=0.01)
 
 
 def test_int8_gives_nearly_the_gradient_of_float32(tiny, trained):
