@@ -46,6 +46,7 @@ def rows_of(part: str, chat: list[Path], corpus: str) -> Iterator[Row]:
             yield from embedding.corpus_rows("cuda", corpus)
             yield from embedding.corpus_rows("cuda", corpus, half=True)
             yield from embedding.half_precision_rows("cuda")
+            yield from scoring.loaded_rows(chat, "cuda")
         case "gpu":
             print("There is no CUDA GPU, so its rows are skipped.", file=sys.stderr)
 

@@ -25,7 +25,7 @@ from .texts import chat
 PEER = "`pipeline`"
 Scores = Callable[[list[str], int], list[float]]
 """From texts and a batch size."""
-_BATCH_SIZES = (8, 16, 32)
+_BATCH_SIZES = {"cpu": (8, 16, 32), "cuda": (32, 128, 512)}
 
 
 def process_rows(files: Sequence[Path]) -> Iterator[Row]:
@@ -46,18 +46,17 @@ def process_rows(files: Sequence[Path]) -> Iterator[Row]:
             yield Row(work, ours, PEER, theirs, f"its batches: {batch_size}")
 
 
-def loaded_rows(files: Sequence[Path]) -> Iterator[Row]:
-    detector, texts = Detector.load(), chat(5000, files)
-    detector.score(chat(64, files, seed=1))
+def loaded_rows(files: Sequence[Path], device: str = "cpu") -> Iterator[Row]:
+    detector, texts = Detector.load(device=device), chat(5000, files)
+    detector.score(chat(64 if device == "cpu" else 2000, files, seed=1))
     ours, scores = timed(lambda: detector.score(texts))
     with _exported() as merged:
-        classify = _pipeline(merged)
-        peers: dict[str, Scores] = {
-            PEER: partial(pipeline.scores, classify),
-            "ONNX Runtime": _onnx(classify, merged),
-        }
+        classify = _pipeline(merged, device)
+        peers: dict[str, Scores] = {PEER: partial(pipeline.scores, classify)}
+        if device == "cpu":
+            peers["ONNX Runtime"] = _onnx(classify, merged)
         for peer, score in peers.items():
-            batch_size = _best_batch_size(score, files)
+            batch_size = _best_batch_size(score, files, device)
             theirs, expected = timed(partial(score, texts, batch_size))
             same = np.isclose(scores, expected, atol=0.01).mean()
             note = f"its batches: {batch_size}; {same:.0%} of scores agree within 0.01"
@@ -71,15 +70,17 @@ def _exported() -> Iterator[Path]:
         yield merged
 
 
-def _pipeline(merged: Path) -> Any:
-    return transformers.pipeline("text-classification", str(merged), device="cpu")
+def _pipeline(merged: Path, device: str = "cpu") -> Any:
+    return transformers.pipeline("text-classification", str(merged), device=device)
 
 
-def _best_batch_size(score: Scores, files: Sequence[Path]) -> int:
+def _best_batch_size(score: Scores, files: Sequence[Path], device: str = "cpu") -> int:
     """Tried on messages of like length, which is what a batch of a long sorted file holds."""
-    texts = sorted(chat(600, files, seed=1), key=len)[236:364]
+    sizes = _BATCH_SIZES[device]
+    count = 4 * max(sizes)
+    texts = sorted(chat(3 * count, files, seed=1), key=len)[count : 2 * count]
     score(texts[:8], 8)
-    return min(_BATCH_SIZES, key=lambda size: timed(partial(score, texts, size))[0])
+    return min(sizes, key=lambda size: timed(partial(score, texts, size))[0])
 
 
 def _onnx(classify: Any, merged: Path) -> Scores:
