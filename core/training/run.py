@@ -33,6 +33,7 @@ _VALIDATE_AT = (0.05, 0.3, 0.65)  # shares of the run; the first shows early whe
 _ROWS_FOR_A_GLANCE = 300  # validation on the way uses these; the last one uses every held-out row
 _TYPICAL_ROWS = 300
 _QUANTISING_ROWS = 64
+_LEAST_RANGE = 1e-3  # of logits; calibration would stretch what is only rounding into scores
 
 
 def train(
@@ -66,7 +67,13 @@ def train(
 
     def validate(rows: pd.DataFrame) -> tuple[Head, Floats]:
         head = network.settled_head(list(shown["ids"].tail(_TYPICAL_ROWS)))
-        return head, network.worst_logits(head, list(rows["ids"]), limit)
+        logits = network.worst_logits(head, list(rows["ids"]), limit)
+        if np.ptp(logits) < _LEAST_RANGE:
+            raise BabelscopeError(
+                "Training collapsed: the model gives every message the same score. "
+                "Start again with a lower learning rate."
+            )
+        return head, logits
 
     if settings.int8 and not settings.bfloat16 and place.type == "cpu" and can_use_int8():
         network.quantise(list(shown["ids"].head(_QUANTISING_ROWS)))

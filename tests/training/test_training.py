@@ -166,6 +166,13 @@ def test_training_goes_on_from_a_detector(trained, rows, settings, tmp_path):
     assert Detector.load(tmp_path).learned == set(text_hashes(shown))
 
 
+def test_a_collapsed_model_is_not_written(make_model, rows, settings, tmp_path):
+    deaf = make_model(edit=lambda model: model.encoder.layer[0].output.LayerNorm.weight.zero_())
+    with pytest.raises(BabelscopeError, match="collapsed"):
+        train(prepare_examples([rows], settings), replace(settings, model=deaf), tmp_path)
+    assert not (tmp_path / "detector.json").exists()
+
+
 def test_an_existing_detector_is_never_overwritten(trained, rows, settings):
     with pytest.raises(BabelscopeError, match="already holds a model"):
         train(prepare_examples([rows], settings), settings, trained)
