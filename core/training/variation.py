@@ -12,16 +12,16 @@ from random import Random
 import numpy as np
 import pandas as pd
 import regex
+from anyascii import anyascii
 
 from ..toxicity.kinds import KINDS
-from .romanisation import romanised
 
 _SHORT = 70  # characters; only such messages are joined, since tokens are what training costs
 _JOINED, _RUDE_NEIGHBOUR = 0.18, 0.12
 _ADDRESSES = regex.compile(r"(?:\brt )?(?<!\w)@\w+:?|https?://\S+|<(?:url|ip|phone|email)>")
 _PUNCTUATION = regex.compile(r"""[.,!?;:…"“”«»¿¡。，、！？؟،।]+(?=\s|$|\p{Han})|(?<!\S)["“«¿¡]""")
 _WORD = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Arabic}]{4,}")
-_DEVANAGARI = regex.compile(r"\p{Devanagari}")
+_ACCENTED_OR_CYRILLIC = regex.compile(r"(?V1)[[\p{Latin}\p{Cyrillic}]--\p{ASCII}]+")
 _TRIMMINGS = [*"😂🤣😊🙂😉😍😘😭😅🙄😒😡👍🙏👀🔥💀🎉❤", ":)", ":(", ":D", ";)", "xD", "lol", "haha"]
 
 
@@ -91,10 +91,8 @@ def _with_address(text: str, random: Random) -> str:
 
 _CHANGES: list[tuple[float, Callable[[str, Random], str]]] = [
     (0.35, lambda text, _: _PUNCTUATION.sub("", text)),
-    (0.12, romanised),
-    # Hindi is typed in Latin letters about as often as not.
-    (0.4, lambda text, random: romanised(text, random) if _DEVANAGARI.search(text) else text),
-    (0.3, _misspelt),
+    (0.16, _misspelt),
+    (0.1, lambda text, _: _ACCENTED_OR_CYRILLIC.sub(lambda run: anyascii(run[0]), text)),
     (0.1, _with_comma),
     (0.12, _with_trimming),
     (0.02, _with_address),
