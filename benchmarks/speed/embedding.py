@@ -18,7 +18,7 @@ from babelscope.core.model.matmul import dense
 from babelscope.core.progress import silent
 from babelscope.core.retrieval import RightAnswers, rank, score
 
-from .measuring import Row, empty_cache, in_new_process, timed
+from .measuring import GPU_BATCH_SIZES, Row, empty_cache, in_new_process, timed
 from .texts import sentences
 
 MODEL = "xlm-r"
@@ -33,8 +33,7 @@ def corpus_rows(device: str, corpus: str, half: bool = False) -> Iterator[Row]:
     peer.encode(warm_up)
     with empty_cache():
         encoder.embed(warm_up)
-    # Its default suits a CPU. On a GPU it gets the best of several.
-    sizes = (32,) if device == "cpu" else (32, 128, 512)
+    sizes = (32,) if device == "cpu" else GPU_BATCH_SIZES  # its default suits a CPU
     runs = (timed(partial(peer.encode, texts, batch_size=size)) for size in sizes)
     theirs, expected = min(runs, key=lambda run: run[0])
     with empty_cache():

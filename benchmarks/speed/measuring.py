@@ -17,6 +17,8 @@ from babelscope.core import settings
 from babelscope.core.corpora import downloads
 
 Result = TypeVar("Result")
+GPU_BATCH_SIZES = (32, 128, 512)
+"""A peer gets the best of these."""
 
 
 @dataclass(frozen=True)

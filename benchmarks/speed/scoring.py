@@ -19,13 +19,13 @@ from babelscope.core import Detector
 from babelscope.core.training.export import export_merged
 
 from . import pipeline
-from .measuring import Row, timed
+from .measuring import GPU_BATCH_SIZES, Row, timed
 from .texts import chat
 
 PEER = "`pipeline`"
 Scores = Callable[[list[str], int], list[float]]
 """From texts and a batch size."""
-_BATCH_SIZES = {"cpu": (8, 16, 32), "cuda": (32, 128, 512)}
+_BATCH_SIZES = {"cpu": (8, 16, 32), "cuda": GPU_BATCH_SIZES}
 
 
 def process_rows(files: Sequence[Path]) -> Iterator[Row]:

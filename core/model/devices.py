@@ -15,8 +15,8 @@ from .tokens import TokenIds
 
 Result = TypeVar("Result")
 
-# Larger batches gain little on a CPU, and would keep a typed sentence waiting longer.
-_BATCH_TOKENS = {"cpu": 1536, "mps": 4096, "cuda": 16384}
+# On a CPU, larger batches are slower: their memory is taken from the system anew in every layer.
+_BATCH_TOKENS = {"cpu": 768, "mps": 4096, "cuda": 16384}
 _LAST_BATCH_STRETCH = 1.25  # a few leftover tokens would cost a pass of their own
 _TYPED_TOKENS = 2048  # about as much as anyone types or pastes at once
 _working: set[str] = set()

@@ -23,7 +23,7 @@ from .devices import Batcher, choose_device, choose_dtype, is_out_of_memory
 from .forward import PACKED_TYPES, Packed, final_bos, hidden_states, pack
 from .names import NAMED_MODELS, location_of, title_of
 from .pooling import Pipeline
-from .tokens import TokenIds, Tokenizer, TransformersTokenizer
+from .tokens import TokenIds, Tokenizer, TransformersTokenizer, XlmRobertaTokenizer
 from .xlm_roberta import XlmRoberta
 
 # Other models have settings that only transformers knows how to read.
@@ -226,7 +226,7 @@ def open_pretrained(name: str, folder: Path) -> Pretrained:
     if location_of(name) not in _READ_DIRECTLY or not all(map(Path.is_file, files)):
         return _open_with_transformers(name, folder)
     backbone = XlmRoberta(folder)
-    tokenizer = Tokenizer(files[1], _positions(backbone))
+    tokenizer = XlmRobertaTokenizer(files[1], _positions(backbone))
     return Pretrained(backbone, tokenizer, _trained_pooler(backbone, None), None)
 
 

@@ -8,8 +8,10 @@ import json
 from pathlib import Path
 from types import SimpleNamespace
 
+import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
+from torch.nn.functional import gelu
 
 
 class XlmRoberta(nn.Module):
@@ -34,7 +36,7 @@ class XlmRoberta(nn.Module):
         attention.num_attention_heads = self.config.num_attention_heads
         widening = {
             "dense": self._linear(f"{name}.intermediate.dense"),
-            "intermediate_act_fn": nn.GELU(),
+            "intermediate_act_fn": _Gelu(),
         }
         attending = {"self": attention, "output": self._output(f"{name}.attention.output")}
         return nn.ModuleDict(
@@ -62,6 +64,14 @@ class XlmRoberta(nn.Module):
         for part in ("weight", "bias"):
             setattr(layer, part, nn.Parameter(self._stored[f"{name}.{part}"], requires_grad=False))
         return layer
+
+
+class _Gelu(nn.Module):
+    """In place, as fresh memory for the widest states costs more than the function does."""
+
+    def forward(self, states: Tensor) -> Tensor:
+        activated: Tensor = (gelu if states.requires_grad else torch.ops.aten.gelu_)(states)
+        return activated
 
 
 class _Embeddings(nn.ModuleDict):

@@ -130,6 +130,7 @@ class Recipe:
         for number, source in enumerate(self.sources):
             progress("Reading the sources", number, len(self.sources))
             rows = _read_source(source, data, progress)
+            # Not `isin`, which converts the whole set to Arrow strings for every source.
             allowed = ~text_keys(rows["text"]).map(forbidden.__contains__) & ~in_test_split(rows)
             tables += source.chosen(rows[allowed], seed)
         return tables

@@ -13,7 +13,11 @@ from babelscope.core.model.tokens import TransformersTokenizer
 from babelscope.core.model.xlm_roberta import XlmRoberta
 from babelscope.core.progress import silent
 
-AWKWARD = ["", " two  spaces\n", "ＦＵＬＬ ﬁ ½ 🙂", "<s> <pad> a <mask> </s>", "word " * 600]
+AWKWARD = [
+    *("", " two  spaces\n", "ＦＵＬＬ ﬁ ½ 🙂", "<s> <pad> a <mask> </s>", "word " * 600),
+    *("glued</s>together<mask>here", "＜unk＞word＜s＞word", "un𐍈𐍈known", "a▁marked▁word"),
+    "Internationalisierungsbestrebungen opportunities responsabilidade",
+]
 
 
 def test_every_layer_equals_that_of_transformers(tiny):
@@ -34,9 +38,13 @@ def test_tokens_equal_those_of_transformers(name, real_model, request):
     ours = base.tokenizer
     theirs = TransformersTokenizer(transformers.AutoTokenizer.from_pretrained(folder), 512)
     texts = [*starter_sentences().head(40).to_numpy().ravel(), *AWKWARD]
-    assert ours.encode(texts) == theirs.encode(texts)
+    expected = theirs.encode(texts)
+    assert [ours.encode([text])[0] for text in texts] == ours.encode(texts) == expected
     assert list(map(ours.offsets, texts)) == list(map(theirs.offsets, texts))
+    assert list(map(ours.pieces, expected)) == list(map(theirs.pieces, expected))
     assert ours.limit == theirs.limit
+    ours.encode(["enough text to index every piece " * 10_000])
+    assert ours.encode(texts) == expected
 
 
 def test_scoring_does_not_import_transformers(real_detector):
