@@ -41,7 +41,6 @@ class Packed:
         self._ids = put(np.fromiter(chain.from_iterable(sequences), np.int64))
         self._starts, self._real = put(starts), put(real)
         # Worked out here, as selecting by a mask would make the host wait for the device.
-        self._token_at = put(np.where(real, starts[:, None] + positions, 0))
         self._cell_of = put(np.flatnonzero(real))
 
     def embedded(self, embeddings: Any) -> Tensor:
@@ -63,26 +62,29 @@ class Packed:
         return states[self._starts]
 
     def mean(self, states: Tensor) -> Tensor:
-        real = self._real[:, :, None]
-        return (states[self._token_at] * real).sum(dim=1, dtype=torch.float32) / real.sum(dim=1)
+        sums = self._padded(states).sum(dim=1, dtype=torch.float32)
+        return sums / self._real.sum(dim=1, keepdim=True)
 
     def spread(self, states: Tensor) -> tuple[Tensor, Tensor]:
         """One padded grid, and which of its cells hold a token."""
-        return states[self._token_at], self._real
+        return self._padded(states), self._real
 
     def padded(self, pad_id: int | None) -> dict[str, Tensor]:
         """The batch as a transformers model takes it."""
-        ids = self._ids[self._token_at].masked_fill(~self._real, pad_id or 0)
+        ids = self._padded(self._ids).masked_fill(~self._real, pad_id or 0)
         return {"input_ids": ids, "attention_mask": self._real.long()}
 
     def unpadded(self, grid: Tensor) -> Tensor:
         """What a transformers model gives back, as a row."""
         return grid.flatten(0, 1).index_select(0, self._cell_of)
 
-    def _grids(self, row: Tensor) -> list[Tensor]:
+    def _padded(self, row: Tensor) -> Tensor:
         # Not by indexing, whose gradient a GPU would add up one padding cell at a time.
         cells = row.new_zeros(self._real.numel(), *row.shape[1:]).index_copy_(0, self._cell_of, row)
-        return [torch.unflatten(cells, 0, self._real.shape)]
+        return torch.unflatten(cells, 0, self._real.shape)
+
+    def _grids(self, row: Tensor) -> list[Tensor]:
+        return [self._padded(row)]
 
     def _row(self, grids: list[Tensor]) -> Tensor:
         return self.unpadded(grids[0])
