@@ -1,5 +1,6 @@
 """The list of pages, and start-up."""
 
+import gc
 from pathlib import Path
 
 import streamlit as st
@@ -40,6 +41,7 @@ def main() -> None:
         show_error(unexpected(error))
 
 
+gc.set_threshold(100_000)  # looking for cycles among all that torch imports is slow
 # Without st.App, a deep link to a fresh server would take pages/ for Streamlit's own layout.
 app = st.App(
     main,

@@ -43,7 +43,7 @@ def _start_rows(browser: Browser, after: str) -> Iterator[Row]:
             page.goto(address)
             page.get_by_test_id("stMain").get_by_role("heading").first.wait_for()
             painted = time.perf_counter() - started
-            page.locator(".js-plotly-plot .main-svg").first.wait_for()
+            page.locator(".st-key-tour-chart .main-svg").first.wait_for()
             answered = time.perf_counter() - started
     yield Row(f"First paint, after {after}", painted)
     yield Row(f"First answer, after {after}", answered)

@@ -21,6 +21,7 @@ from babelscope.core.tour import (
 )
 from babelscope.pages.tour import frame
 from babelscope.pages.widgets import display, jobs
+from babelscope.pages.widgets.chart import preload_plotly
 from babelscope.pages.widgets.downloads import download_button
 
 _JOB = "tour"
@@ -53,6 +54,7 @@ def measurements(rehearsal: Rehearsal) -> Measured:
         _introduce(step)
         jobs.latest(_JOB, rehearsal, partial(_paced, rehearsal))
         if step in rehearsal.pending:
+            preload_plotly()
             st.stop()
         st.rerun()
     return rehearsal.ready[step]

@@ -59,6 +59,12 @@ def show_chart(
         st.plotly_chart(figure, key=name, config=config, alt=title)
 
 
+def preload_plotly() -> None:
+    """Streamlit fetches it for the first chart, which takes a browser over a second."""
+    with st.container(key="unseen-chart"):
+        st.plotly_chart(go.Figure(go.Scatter()))
+
+
 @contextmanager
 def above_slide_button(
     figure: go.Figure, name: str, title: str, footnote: str = ""
