@@ -15,7 +15,7 @@ from .tokens import TokenIds
 
 Result = TypeVar("Result")
 
-# On a CPU, larger batches are slower: their memory is taken from the system anew in every layer.
+# Larger batches gain little on a CPU, and their memory may be paged in anew for every layer.
 _BATCH_TOKENS = {"cpu": 768, "mps": 4096, "cuda": 16384}
 _LAST_BATCH_STRETCH = 1.25  # a few leftover tokens would cost a pass of their own
 _TYPED_TOKENS = 2048  # about as much as anyone types or pastes at once
