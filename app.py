@@ -1,11 +1,11 @@
 """The list of pages, and start-up."""
 
-import gc
 from pathlib import Path
 
 import streamlit as st
 
 from babelscope.core.errors import BabelscopeError, unexpected
+from babelscope.core.runtime.garbage import collect_seldom
 from babelscope.pages.map.chart import PLOTLY_ROUTE
 from babelscope.pages.widgets import downloads, sharing, state
 from babelscope.pages.widgets.display import show_error
@@ -41,7 +41,7 @@ def main() -> None:
         show_error(unexpected(error))
 
 
-gc.set_threshold(100_000)  # looking for cycles among all that torch imports is slow
+collect_seldom()
 # Without st.App, a deep link to a fresh server would take pages/ for Streamlit's own layout.
 app = st.App(
     main,

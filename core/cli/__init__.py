@@ -1,13 +1,13 @@
 """The `babelscope` command. Each subcommand imports its heavy parts only when it runs."""
 
 import atexit
-import gc
 import logging
 import sys
 
 import typer
 
 from ..errors import BabelscopeError
+from ..runtime.garbage import collect_seldom, free_nothing
 from . import (
     app,
     cache,
@@ -49,16 +49,9 @@ def explore(context: typer.Context) -> None:
         app.app()
 
 
-def _free_nothing() -> None:
-    """The system takes the memory back at once, where Python would spend most of a second."""
-    everything = gc.get_objects()
-    everything.append(everything)
-    gc.freeze()
-
-
 def main() -> None:
-    gc.set_threshold(100_000)  # looking for cycles among all that torch imports is slow
-    atexit.register(_free_nothing)
+    collect_seldom()
+    atexit.register(free_nothing)
     logging.basicConfig(format="%(message)s")
     try:
         sys.exit(cli(prog_name="babelscope", standalone_mode=False) or 0)
