@@ -12,8 +12,6 @@ from torch import Tensor, nn
 
 Layer = TypeVar("Layer", bound=nn.Module)
 
-_MIDDLE = torch.tensor(128.5)  # of a byte; the half turns truncation into rounding
-
 
 class Int8Linear:
     """Stands in for `layer`, forwards and backwards. `typical` are some of its inputs.
@@ -56,7 +54,8 @@ class _Matrix:
         """The product, with each row in its own step, and those steps."""
         largest = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
         steps = largest.clamp_(min=1e-30).div_(127)
-        rounded = torch.addcdiv(_MIDDLE, rows, steps).to(torch.uint8)
+        # The product wants bytes from 0 to 255, but only the cast to signed ones is vectorised.
+        rounded = (rows * steps.reciprocal()).round_().to(torch.int8).view(torch.uint8).add_(128)
         weights, output = (self._packed, self._steps, self._zeros), (1.0, 0, torch.float32)
         product = torch.ops.onednn.qlinear_pointwise(
             rounded, 1.0, 128, *weights, None, *output, "none", [], ""

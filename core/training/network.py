@@ -40,7 +40,7 @@ class _Dense(nn.Module):
         found: Tensor = frozen(states)
         if not self.rank:
             return found
-        return torch.addmm(found, states @ self.down.T, self.up.T, alpha=self.scale)
+        return found.addmm_(states @ self.down.T, self.up.T.to(found.dtype), alpha=self.scale)
 
 
 class _Words(nn.Module):
