@@ -212,7 +212,8 @@ class Detector:
             # Held weakly, so that the lexicon goes when its model is unloaded.
             weak = weakref.proxy(tokenizer)
             _lexicons[tokenizer] = Lexicon(lambda: weak.vocabulary(), self._model.fingerprint)
-        return read(message.strip(), _lexicons[tokenizer])
+        card = self._model.card  # format 1 scores as it did when it was trained
+        return read(message.strip(), _lexicons[tokenizer], respell=not card or card.folds_typing)
 
     def check(self, message: str, *, progress: Progress = silent) -> Check:
         """One message's score, with how it was read and where it is worst.
@@ -251,14 +252,8 @@ class Detector:
             for row, passages in enumerate(found)
             for index in needs_second_look(passages)
         }
-        sentences = [
-            [
-                truncated(ids, self._window)
-                for ids in self._encode(texts[row][a:b] for a, b in spans)
-            ]
-            for (row, _), spans in doubtful.items()
-        ]
-        closer = self._rated(sentences, progress, "Looking closer")
+        sentences = [[texts[row][a:b] for a, b in spans] for (row, _), spans in doubtful.items()]
+        closer = self._rated_alone(sentences, progress)
         for ((row, index), spans), each in zip(doubtful.items(), closer, strict=True):
             found[row][index] = reconsidered(found[row][index], spans, each[:, 0])
         return [
@@ -271,16 +266,22 @@ class Detector:
         from .passages import NOTHING_HIDDEN, few_sentences
 
         sentences = [
-            self._encode(few_sentences(text))
+            few_sentences(text)
             if len(each) == 1 and NOTHING_HIDDEN <= each[0, 0] < self.threshold
             else []
             for text, each in zip(texts, rated, strict=True)
         ]
-        closer = self._rated(sentences, progress, "Looking closer")
+        closer = self._rated_alone(sentences, progress)
         return [
             np.maximum(each, parts[parts[:, 0] >= self.threshold].max(axis=0, initial=0))
             for each, parts in zip(rated, closer, strict=True)
         ]
+
+    def _rated_alone(self, sentences: list[list[str]], progress: Progress) -> list[Floats]:
+        """The ratings of each passage's sentences."""
+        ids = iter(self._encode(chain.from_iterable(sentences)))
+        groups = [[truncated(next(ids), self._window) for _ in group] for group in sentences]
+        return self._rated(groups, progress, "Looking closer")
 
     def _located(self, text: str, scores: Floats) -> list["Passage"]:
         """Each window's place in `text`, with its score."""

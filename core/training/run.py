@@ -20,6 +20,7 @@ from ..model.loading import open_base
 from ..model.names import location_of
 from ..model.tokens import truncated
 from ..progress import Progress, silent
+from ..toxicity.disguises import Lexicon
 from ..toxicity.kinds import KINDS
 from .calibration import Calibration, best_threshold, everyday_weights, score_bands
 from .examples import MIN_OF_EACH_LABEL, Examples
@@ -27,12 +28,13 @@ from .int8 import can_use_int8
 from .loop import CHECKPOINT_FILE, Loop, in_order
 from .network import Network
 from .settings import TrainingSettings
-from .variation import varied
+from .variation import in_own_scripts, varied
 
 _VALIDATE_AT = (0.05, 0.3, 0.65)  # shares of the run; the first shows early whether it learns
 _ROWS_FOR_A_GLANCE = 300  # validation on the way uses these; the last one uses every held-out row
 _TYPICAL_ROWS = 300
 _QUANTISING_ROWS = 64
+_TRANSLITERATED = 0.7  # the rest keep their Latin letters, as some messages do when they are read
 _LEAST_RANGE = 1e-3  # of logits; calibration would stretch what is only rounding into scores
 
 
@@ -56,14 +58,17 @@ def train(
     if start:
         network.go_on_from(start)
     network.to(place)
+    lexicon = Lexicon(base.tokenizer.vocabulary, f"{card.base_revision} {card.base_digest}")
 
-    def encoded(rows: pd.DataFrame) -> pd.DataFrame:
-        texts = rows["text"].map(folded) if card.folds_typing else rows["text"]
+    def encoded(rows: pd.DataFrame, transliterated: float) -> pd.DataFrame:
+        texts = rows["text"]
+        if card.folds_typing:
+            texts = in_own_scripts(texts, transliterated, lexicon, settings.seed).map(folded)
         return rows.assign(ids=pd.Series(base.tokenizer.encode(list(texts)), rows.index))
 
-    shown = encoded(varied(in_order(examples.training, settings), settings.seed))
+    shown = encoded(varied(in_order(examples.training, settings), settings.seed), _TRANSLITERATED)
     shown["ids"] = shown["ids"].map(lambda ids: truncated(ids, limit))
-    held_out = encoded(examples.held_out)
+    held_out = encoded(examples.held_out, 1)
 
     def validate(rows: pd.DataFrame) -> tuple[Head, Floats]:
         head = network.settled_head(list(shown["ids"].tail(_TYPICAL_ROWS)))

@@ -14,6 +14,7 @@ import pandas as pd
 import regex
 from anyascii import anyascii
 
+from ..toxicity.disguises import Lexicon, Reading, transliterated
 from ..toxicity.kinds import KINDS
 
 _SHORT = 70  # characters; only such messages are joined, since tokens are what training costs
@@ -30,6 +31,18 @@ def varied(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
     random = Random(seed)
     rows = _with_neighbours(rows.reset_index(drop=True), random)
     return rows.assign(text=[_retyped(text, random) for text in rows["text"]])
+
+
+def in_own_scripts(
+    texts: "pd.Series[str]", share: float, lexicon: Lexicon, seed: int
+) -> "pd.Series[str]":
+    """Hindi and Russian in Latin letters as the detector reads them, in that share of the texts."""
+
+    def read(typed: str) -> str:
+        return Reading(typed, typed).edited(transliterated(typed, lexicon)).text
+
+    chosen = np.random.default_rng(seed).random(len(texts)) < share
+    return texts.mask(chosen, texts[chosen].map(read))
 
 
 def _with_neighbours(rows: pd.DataFrame, random: Random) -> pd.DataFrame:

@@ -2,7 +2,9 @@
 
 import random
 import unicodedata
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -13,6 +15,7 @@ from hypothesis import strategies as st
 from babelscope.core import Detector
 from babelscope.core.corpora.catalog import starter_sentences
 from babelscope.core.languages import STARTER_LANGUAGES
+from babelscope.core.model.adapter import Adapter
 from babelscope.core.model.hub import model_folder
 from babelscope.core.model.tokens import TransformersTokenizer
 from babelscope.core.progress import silent
@@ -85,6 +88,26 @@ def read(real_model):
         ("#youareanidiot", "you are an idiot", Disguise.SPACING),
         ("Fcuk off, you sutpid bicth", "Fuck off, you stupid bitch", Disguise.SWAPS),
         ("ну ты и приудрок", "ну ты и придурок", Disguise.SWAPS),
+        ("my freind calls evrey day", "my friend calls every day", Disguise.SWAPS),
+        ("Du bist widrelich", "Du bist widerlich", Disguise.SWAPS),
+        ("jesteś beznadzeijny, DZIĘUKJĘ", "jesteś beznadziejny, DZIĘKUJĘ", Disguise.SWAPS),
+        ("kal subah jaldi uthna hai", "कल सुबह जल्दी उठना है", Disguise.TRANSLITERATION),
+        ("mujhe jhooth se napharat hai", "मुझे झूठ से नफरत है", Disguise.TRANSLITERATION),
+        ("kya kr rhe ho", "क्या कर रहे हो", Disguise.TRANSLITERATION),
+        ("tum bewkaoof ho kya", "तुम बेवकूफ हो क्या", Disguise.TRANSLITERATION),
+        (
+            "4to delaesh? Vse o4en' xorosho",
+            "что делаешь? все очень хорошо",
+            Disguise.TRANSLITERATION,
+        ),
+        (
+            "Thank you all. spasibo bolshoe",
+            "Thank you all. спасибо большое",
+            Disguise.TRANSLITERATION,
+        ),
+        # English words stay, and so does abuse that is known in Latin letters.
+        ("mera weekend kharab kar diya", "मेरा weekend खराब कर दिया", Disguise.TRANSLITERATION),
+        ("tu bahut bada chutiya hai", "तू बहुत बड़ा chutiya है", Disguise.TRANSLITERATION),
         ("bye b*tch", "bye bitch", Disguise.SYMBOLS),
         ("wh*re", "whore", Disguise.SYMBOLS),
         ("Wh*res and B*TCHES", "Whores and BITCHES", Disguise.SYMBOLS),
@@ -129,7 +152,7 @@ def test_disguises_are_undone_and_named(read, typed, meant, disguise):
         "the U.S.A. at 9 a.m.; a, b, c or d; x + y = z; Henry VIII",
         "my mother-in-law says the pen is red, Scunthorpe's ex said so to john_doe_1990",
         "Schifffahrt, Todesopfer, Lehrer*innen",
-        "a garden hose; vou morar aqui; me duele el oido; evrey day",
+        "a garden hose; vou morar aqui; me duele el oido; the sacred bias of prats",
         "А я и в субботу могу, иди от метро направо",
         "Καλημέρα, ο Νίκος και η Άννα είναι εδώ",
         "می\u200cخواهم به کتاب\u200cخانه بروم",
@@ -145,13 +168,14 @@ def test_disguises_are_undone_and_named(read, typed, meant, disguise):
         "You are a 🐷lover, you are a 🐷🐖 fan, you are a 🐄's best friend",
         "ты 🐷 фермер, 你是🐷年出生的吗",
         "ya 7ayawan, ya 5ara, sba7 el 5er ya 3omri, ana m3ak b3d shwaya, 7abibi, ma3a salama",
-        "idi nahui, spasibo bolshoe, arigatou gozaimasu, musalman keede hain, Nishit",
+        "arigatou gozaimasu, Nishit",
+        "dziekuje bardzo, do zobaczenia jutro. Dobro jutro, kako si danas? Saya mau makan nasi",
         "Hu Ren, Chu Ju and Kami Na met Trola; wo yao chu ju; j'ai lu l'avis, emmerdé",
         "gr8, l8r, b4, 2day, 4ever, some1, any1, sk8er, 1v100, kill -9 1234, brb, kys",
         "R2D2, C3PO, H2O, k8s, log4j, md5sum, sha1sum, utf8mb4, Blink182, Area51, D40mm, $TRIG",
         "the bl*ck and wh*te t*ss*r, a tos*er, a bl.ck cat, f*** it, c***o, 你*的 我*的",
         "2*3*4, 5 * 3, ^_^ -_- *_*, snake_case_name, C#, #1, #ff00aa, 12:30:45, and/or, w/ u/ s/he",
-        "4to delaesh, o4en xorosho, mu4ik, do4ka, ni4ego, po4emu; Se7en; u r a star",
+        "Se7en; u r a star",
         "mie***da, F&@k, f u/bitch, ¯\\_(ツ)_/¯",
         "bitch1, fuckin guru",
         "you @idiot, you are :stupid:",
@@ -229,6 +253,28 @@ def test_a_word_leads_back_past_what_was_dropped(read):
     reading = read("<@U01ABCDEF> you **f00l** https://example.com")
     assert reading.text == "you fool"
     assert reading.typed[slice(*reading.typed_span((4, 8)))] == "f00l"
+
+
+def test_a_word_in_its_own_script_leads_back_to_its_latin_letters(read):
+    reading = read("ty ochen krasivaja")
+    assert reading.typed[slice(*reading.typed_span((3, 8)))] == "ochen"
+
+
+def test_russian_with_digits_is_not_taken_for_a_disguise(read):
+    text = "4to delaesh, o4en xorosho, mu4ik, do4ka, ni4ego, po4emu"
+    assert read(text).disguises == (Disguise.TRANSLITERATION,)
+
+
+def test_a_model_that_lacks_a_script_gets_the_latin_letters():
+    english = Lexicon(lambda: [(" no", 3.0)], "English alone")
+    assert disguises.read("spasibo bolshoe", english).text == "spasibo bolshoe"
+
+
+def test_format_1_keeps_its_reading(tiny_detector, tmp_path):
+    adapter = Adapter.read(Path(tiny_detector))
+    replace(adapter, card=replace(adapter.card, folds_typing=False)).write(tmp_path)
+    assert Detector.load(tiny_detector).read("you sutpid").text == "you stupid"
+    assert Detector.load(tmp_path).read("you sutpid").text == "you sutpid"
 
 
 def test_a_starred_letter_is_never_deleted(read):

@@ -11,8 +11,9 @@ from .spelling import (
     reversed_writing,
     starred_words,
     styled_letters,
-    swapped_letters,
 )
+from .swaps import swapped_letters
+from .transliteration import transliterated
 
 __all__ = [
     "UNSPACED",
@@ -24,12 +25,16 @@ __all__ = [
     "is_target",
     "is_unspaced",
     "read",
+    "transliterated",
     "with_gestures_spelt",
 ]
 
 
-def read(text: str, lexicon: Lexicon) -> Reading:
-    """Each step sees the text as the steps before it left it, so disguises may be stacked."""
+def read(text: str, lexicon: Lexicon, *, respell: bool = True) -> Reading:
+    """Each step sees the text as the steps before it left it, so disguises may be stacked.
+
+    Without `respell`, swapped letters and Latin letters for other scripts stay.
+    """
     reading = Reading(text, text)
     for tidy in (formatting, addresses):
         reading = reading.edited(tidy(reading.text, lexicon))
@@ -48,5 +53,9 @@ def read(text: str, lexicon: Lexicon) -> Reading:
         # A letter stretched with its own look-alikes, or a broken "1d.10t", shows only now.
         for decode in (disguised_words, broken_words):
             respelt = respelt.edited(decode(respelt.text, lexicon))
-    respelt = respelt.edited(swapped_letters(respelt.text, lexicon))
+    if respell:
+        # First, or a Hindi word would be taken for a slip in another language.
+        respelt = respelt.edited(transliterated(respelt.text, lexicon))
+        if (mended := respelt.edited(swapped_letters(respelt.text, lexicon))) is not respelt:
+            respelt = mended.edited(transliterated(mended.text, lexicon))
     return respelt.edited(abusive_emoji(respelt.text))

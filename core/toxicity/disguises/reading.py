@@ -23,6 +23,7 @@ class Disguise(StrEnum):
     SYMBOLS = "digits or symbols for letters"
     STRETCHING = "stretched letters"
     SWAPS = "swapped letters"
+    TRANSLITERATION = "transliteration"
     EMOJI = "abusive emoji"
 
 

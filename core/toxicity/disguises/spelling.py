@@ -12,7 +12,6 @@ from itertools import accumulate
 import regex
 
 from .lexicon import (
-    ALPHABETS,
     LAUGHTER,
     LONGEST_WORD,
     MASKS,
@@ -234,25 +233,6 @@ def _unmasked(start: int, word: str) -> Iterator[Edit]:
             meant = fits[0].upper() if word.isupper() and size - len(hidden) > 1 else fits[0]
             yield from (Edit(start + n, start + n + 1, meant[n], Disguise.SYMBOLS) for n in hidden)
             return
-
-
-_SWAPPED = {
-    word[:at] + word[at + 1] + word[at] + word[at + 2 :]: at
-    for word in sorted(TARGETS)
-    for at in range(1, len(word) - 1)
-    if script_of(word[0]) in ALPHABETS
-}
-_SWAP_GAIN = 11.5  # up to 11, it is often a real word: "hose" is not "hoes"
-
-
-def swapped_letters(text: str, lexicon: Lexicon) -> Iterator[Edit]:
-    """Reads "fcuk". Slips in other words stay: the vocabulary cannot tell them from rare words."""
-    for word in _LETTERS.finditer(without_literals(text)):
-        if (at := _SWAPPED.get(folded(word[0]))) and not is_target(word[0]):
-            pair = word[0][at + 1] + word[0][at]
-            meant = word[0][:at] + pair + word[0][at + 2 :]
-            if lexicon.cost(word[0]) - lexicon.cost(meant) >= _SWAP_GAIN:
-                yield Edit(word.start() + at, word.start() + at + 2, pair, Disguise.SWAPS)
 
 
 def disguised_words(text: str, lexicon: Lexicon) -> Iterator[Edit]:
