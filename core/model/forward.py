@@ -161,10 +161,11 @@ def _run_block(block: Any, states: Tensor, batch: Packed, *, bos_only: bool = Fa
 
     TURNS.give_way()
     attention = block.attention.self
-    keys, values = product(attention.key, states), product(attention.value, states)
+    factors = states.bfloat16() if batch.bfloat16 else states
+    keys, values = product(attention.key, factors), product(attention.value, factors)
     if bos_only:
-        states = batch.first(states)
-    parts = (part.to(states.dtype) for part in (product(attention.query, states), keys, values))
+        states = factors = batch.first(states)
+    parts = (part.to(states.dtype) for part in (product(attention.query, factors), keys, values))
     attended = batch.attended(attention.num_attention_heads, *parts)
     states = added_back(block.attention.output, attended, states)
 

@@ -26,39 +26,46 @@ def dense(layer: Any, states: Tensor) -> Tensor:
     part of the work. So a rearranged copy is kept once somebody types. For a file that gains
     nothing, except on AMD's processors with AVX-512, which only this way uses.
     """
-    quicker = (states.shape[0] <= _FEW_TOKENS and not in_long_job.get()) or _ALWAYS_PREPACK
+    quicker = _ALWAYS_PREPACK if states.shape[0] > _FEW_TOKENS else not in_long_job.get()
     # A layer in training has an update wrapped around it, and needs gradients.
     plain = type(layer) is nn.Linear and not torch.is_grad_enabled()
-    if quicker and plain and states.is_cpu and states.dtype == torch.float32 and _can_prepack():
-        return _prepacked_product(states, layer.weight, layer.bias)
+    if quicker and plain and states.is_cpu and _can_prepack(states.dtype):
+        if (packed := _prepacked.get(layer.weight)) is None:
+            packed = _prepacked[layer.weight] = _prepack(layer.weight)
+        return _prepacked_product(states, packed, layer.bias)
     return cast(Tensor, layer(states))
-
-
-def _prepacked_product(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-    if (packed := _prepacked.get(weight)) is None:
-        packed = torch.ops.mkldnn._reorder_linear_weight(weight, _TYPICAL_TOKENS)
-        _prepacked[weight] = packed
-    return cast(Tensor, torch.ops.mkldnn._linear_pointwise(states, packed, bias, "none", [], ""))
-
-
-@functools.cache
-def _can_prepack() -> bool:
-    """The calls are private to PyTorch, so they are used only if they give the plain result."""
-    if not torch.backends.mkl.is_available():  # type: ignore[no-untyped-call]
-        return False
-    weight = torch.linspace(-1, 1, 128).reshape(8, 16)
-    example = weight[:3].clone(), weight, torch.ones(8)
-    try:
-        return torch.allclose(_prepacked_product(*example), linear(*example), atol=1e-4)
-    except (AttributeError, RuntimeError, TypeError):
-        return False
 
 
 def dense_bfloat16(layer: Any, states: Tensor) -> Tensor:
     """The same with 8 bits of each factor. Sums are still made in float32."""
+    prepacked = _can_prepack(torch.bfloat16)
     if (weight := _narrowed.get(layer.weight)) is None:
-        weight = _narrowed[layer.weight] = layer.weight.bfloat16()
-    return linear(states.bfloat16(), weight, layer.bias.bfloat16())
+        weight = layer.weight.bfloat16()
+        weight = _narrowed[layer.weight] = _prepack(weight) if prepacked else weight
+    product = _prepacked_product if prepacked else linear
+    return product(states.bfloat16(), weight, layer.bias.bfloat16())
+
+
+def _prepack(weight: Tensor) -> Tensor:
+    return cast(Tensor, torch.ops.mkldnn._reorder_linear_weight(weight, _TYPICAL_TOKENS))
+
+
+def _prepacked_product(states: Tensor, packed: Tensor, bias: Tensor) -> Tensor:
+    return cast(Tensor, torch.ops.mkldnn._linear_pointwise(states, packed, bias, "none", [], ""))
+
+
+@functools.cache
+def _can_prepack(dtype: torch.dtype) -> bool:
+    """The calls are private to PyTorch, so they are used only if they give the plain result."""
+    if not torch.backends.mkl.is_available():  # type: ignore[no-untyped-call]
+        return False
+    weight = (torch.arange(128) % 5 - 2).reshape(8, 16).to(dtype)  # small enough to be exact
+    states, bias = weight[:3].clone(), weight.new_ones(8)
+    try:
+        found = _prepacked_product(states, _prepack(weight), bias)
+    except (AttributeError, RuntimeError, TypeError):
+        return False
+    return torch.equal(found, linear(states, weight, bias))
 
 
 def has_bfloat16() -> bool:

@@ -3,7 +3,8 @@
 import weakref
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from itertools import chain, compress
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from .passages import Passage
 
 UNCALIBRATED_THRESHOLD = 0.5
-_NEAR_THRESHOLD = 0.03  # more than bfloat16 moves a score
+_NEAR = 0.03  # to the threshold; more than bfloat16 moves a score
 _lexicons: "weakref.WeakKeyDictionary[Tokenizer, Lexicon]" = weakref.WeakKeyDictionary()
 
 
@@ -315,7 +316,13 @@ class Detector:
         self, groups: list[list[TokenIds]], progress: Progress, stage: str = "Scoring"
     ) -> list[Floats]:
         """Each group's [passage, output] ratings."""
-        ratings = self._run(chain.from_iterable(groups), self._rate_passages, progress, stage)
+        rate = self._rate_passages
+        ratings = self._run(
+            chain.from_iterable(groups), partial(rate, self._bfloat16), progress, stage
+        )
+        if self._bfloat16:  # its rounding depends on the batch, and must not decide a verdict
+            near = (ids for ids, each in ratings.items() if abs(each[0] - self.threshold) < _NEAR)
+            ratings |= self._run(near, partial(rate, False), progress, "Looking closer")
         outputs = 1 + len(self.kind_names)
         return [np.reshape([ratings[ids] for ids in group], (-1, outputs)) for group in groups]
 
@@ -340,13 +347,8 @@ class Detector:
         found = self._model.on_host(self._model.logits(passages, bfloat16), self.name)
         return found.astype(np.float64)
 
-    def _rate_passages(self, passages: list[TokenIds]) -> Floats:
-        ratings = self._readout.ratings(self._outputs(passages, self._bfloat16))
-        # Rounding depends on the batch, and must not decide a verdict.
-        near = np.abs(ratings[:, 0] - self.threshold) < _NEAR_THRESHOLD
-        if self._bfloat16 and near.any():
-            ratings[near] = self._readout.ratings(self._outputs(list(compress(passages, near))))
-        return ratings
+    def _rate_passages(self, bfloat16: bool, passages: list[TokenIds]) -> Floats:
+        return self._readout.ratings(self._outputs(passages, bfloat16))
 
 
 def _learned(training: Mapping[str, Any] | None) -> frozenset[str]:

@@ -33,8 +33,9 @@ def test_weights_are_prepacked_where_that_is_quicker(layer, tokens, always, prep
     assert (layer.weight in matmul._prepacked) == prepacked
 
 
-def test_the_last_few_tokens_of_a_file_do_not_pay_for_prepacking(layer, monkeypatch):
-    monkeypatch.setattr(matmul, "_ALWAYS_PREPACK", False)
+@pytest.mark.parametrize("always", [False, True])
+def test_the_last_few_tokens_of_a_file_do_not_pay_for_prepacking(layer, always, monkeypatch):
+    monkeypatch.setattr(matmul, "_ALWAYS_PREPACK", always)
     with long_job():
         matmul.dense(layer, torch.randn(5, 48))
     assert layer.weight not in matmul._prepacked
@@ -42,7 +43,10 @@ def test_the_last_few_tokens_of_a_file_do_not_pay_for_prepacking(layer, monkeypa
 
 @pytest.mark.parametrize(
     "changed",
-    [lambda *_: torch.ops.mkldnn.removed_since(), lambda states, weight, _: states @ weight.T],
+    [
+        lambda *_: torch.ops.mkldnn.removed_since(),
+        lambda states, packed, _: states @ packed.to_dense().T,
+    ],
     ids=["gone", "wrong"],
 )
 def test_the_plain_product_serves_if_pytorch_changes(layer, changed, monkeypatch):
