@@ -1,4 +1,7 @@
-"""The peer of `babelscope score`, as its user would write it: pipeline.py MODEL FILE BATCH_SIZE."""
+"""The peer of `babelscope score`, as its user would write it.
+
+python pipeline.py MODEL FILE BATCH_SIZE DTYPE
+"""
 
 import csv
 import sys
@@ -18,10 +21,10 @@ def scores(classify: Any, texts: Sequence[str], batch_size: int) -> list[float]:
 
 
 if __name__ == "__main__":
-    model, file, batch_size = sys.argv[1:]
+    model, file, batch_size, dtype = sys.argv[1:]
     with open(file, encoding="utf-8", newline="") as lines:  # noqa: PTH123
         texts = [row["text"] for row in csv.DictReader(lines)]
-    classify = transformers.pipeline("text-classification", model, device="cpu")
+    classify = transformers.pipeline("text-classification", model, device="cpu", dtype=dtype)
     csv.writer(sys.stdout).writerows(
         zip(texts, scores(classify, texts, int(batch_size)), strict=True)
     )

@@ -16,6 +16,7 @@ import torch
 import transformers
 
 from babelscope.core import Detector
+from babelscope.core.model.matmul import has_bfloat16
 from babelscope.core.training.export import export_merged
 
 from . import pipeline
@@ -31,19 +32,22 @@ _BATCH_SIZES = {"cpu": (8, 16, 32), "cuda": GPU_BATCH_SIZES}
 def process_rows(files: Sequence[Path]) -> Iterator[Row]:
     """From the command to its last line, with the model on disk."""
     with _exported() as merged:
-        batch_size = _best_batch_size(partial(pipeline.scores, _pipeline(merged)), files)
         file = merged.with_name("chat.csv")
-        commands = (
-            [sys.executable, "-m", "babelscope.core.cli", "score", file],
-            [sys.executable, pipeline.__file__, merged, file, str(batch_size)],
-        )
+        commands = [[sys.executable, "-m", "babelscope.core.cli", "score", str(file)]]
+        sizes = {}
+        for peer, dtype in _dtypes("cpu").items():
+            score = partial(pipeline.scores, _pipeline(merged, "cpu", dtype))
+            sizes[peer] = _best_batch_size(score, files)
+            arguments = pipeline.__file__, merged, file, sizes[peer], dtype
+            commands.append([sys.executable, *map(str, arguments)])
         runs = [partial(subprocess.run, c, check=True, capture_output=True) for c in commands]
         for count, rounds in ((12, 3), (600, 1)):
             pd.DataFrame({"text": chat(count, files)}).to_csv(file, index=False)
             seconds = [[timed(run)[0] for run in runs] for _ in range(rounds)]
-            ours, theirs = map(statistics.median, zip(*seconds, strict=True))
+            ours, *peers = map(statistics.median, zip(*seconds, strict=True))
             work = f"`score`, {count} messages, whole process"
-            yield Row(work, ours, PEER, theirs, f"its batches: {batch_size}")
+            for (peer, size), theirs in zip(sizes.items(), peers, strict=True):
+                yield Row(work, ours, peer, theirs, f"its batches: {size}")
 
 
 def loaded_rows(files: Sequence[Path], device: str = "cpu") -> Iterator[Row]:
@@ -51,10 +55,10 @@ def loaded_rows(files: Sequence[Path], device: str = "cpu") -> Iterator[Row]:
     detector.score(chat(64 if device == "cpu" else 2000, files, seed=1))
     ours, scores = timed(lambda: detector.score(texts))
     with _exported() as merged:
-        classify = _pipeline(merged, device)
-        peers: dict[str, Scores] = {PEER: partial(pipeline.scores, classify)}
+        loaded = {peer: _pipeline(merged, device, dtype) for peer, dtype in _dtypes(device).items()}
+        peers: dict[str, Scores] = {peer: partial(pipeline.scores, loaded[peer]) for peer in loaded}
         if device == "cpu":
-            peers["ONNX Runtime"] = _onnx(classify, merged)
+            peers["ONNX Runtime"] = _onnx(loaded[PEER], merged)
         for peer, score in peers.items():
             batch_size = _best_batch_size(score, files, device)
             theirs, expected = timed(partial(score, texts, batch_size))
@@ -70,8 +74,14 @@ def _exported() -> Iterator[Path]:
         yield merged
 
 
-def _pipeline(merged: Path, device: str = "cpu") -> Any:
-    return transformers.pipeline("text-classification", str(merged), device=device)
+def _dtypes(device: str) -> dict[str, str]:
+    """By the peer's name. Where we score in bfloat16, it is also given that."""
+    narrow = device == "cpu" and has_bfloat16()
+    return {PEER: "float32"} | ({f"{PEER} in bfloat16": "bfloat16"} if narrow else {})
+
+
+def _pipeline(merged: Path, device: str, dtype: str) -> Any:
+    return transformers.pipeline("text-classification", str(merged), device=device, dtype=dtype)
 
 
 def _best_batch_size(score: Scores, files: Sequence[Path], device: str = "cpu") -> int:
