@@ -19,8 +19,8 @@ from .datasets import written
 
 _SCRIPTS = {"hi": regex.compile(r"\p{Devanagari}+"), "ru": regex.compile(r"\p{Cyrillic}+")}
 _WORD = regex.compile(r"\p{Devanagari}+|\p{Cyrillic}+|\p{Arabic}+|[\p{Latin}2-9]+")
-_RAREST = 17
-_ELSEWHERE = 3.5  # added in other languages than the detector's, which are listed to be left alone
+# Costs, as in `Lexicon`. Other languages than the detector's are met less, and need fewer words.
+_RAREST, _RAREST_ELSEWHERE, _ELSEWHERE = 17, 13.5, 1.5
 _WRITTEN_ONCE, _WRITTEN_OFTEN = 15, 10  # once, it may be a slip
 
 
@@ -39,10 +39,11 @@ def word_lists(messages: pd.DataFrame) -> dict[str, dict[str, float]]:
 def _published() -> Iterator[tuple[str, str, float]]:
     for language in wordfreq.available_languages().keys() - {"ja", "ko", "zh"}:
         native = _SCRIPTS.get(language, _WORD)
+        known = language in STARTER_LANGUAGES
+        rarest, extra = (_RAREST, 0) if known else (_RAREST_ELSEWHERE, _ELSEWHERE)
         for centibels, words in enumerate(wordfreq.get_frequency_list(language)):
-            cost = centibels * math.log(10) / 100 + _ELSEWHERE * (language not in STARTER_LANGUAGES)
-            if cost <= _RAREST:
-                yield from ((language, word, cost) for word in filter(native.fullmatch, words))
+            if (cost := centibels * math.log(10) / 100) <= rarest:
+                yield from ((language, w, cost + extra) for w in filter(native.fullmatch, words))
 
 
 def _chat(messages: pd.DataFrame) -> Iterator[tuple[str, str, float]]:

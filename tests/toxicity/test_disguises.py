@@ -20,7 +20,7 @@ from babelscope.core.model.hub import model_folder
 from babelscope.core.model.tokens import TransformersTokenizer
 from babelscope.core.progress import silent
 from babelscope.core.toxicity import disguises
-from babelscope.core.toxicity.disguises import Disguise, Lexicon
+from babelscope.core.toxicity.disguises import Disguise, Lexicon, swaps, transliteration
 from babelscope.core.toxicity.texts import translations
 from benchmarks.evasions import DISGUISES, KINDS, disguised
 
@@ -89,6 +89,7 @@ def read(real_model):
         ("Fcuk off, you sutpid bicth", "Fuck off, you stupid bitch", Disguise.SWAPS),
         ("ну ты и приудрок", "ну ты и придурок", Disguise.SWAPS),
         ("my freind calls evrey day", "my friend calls every day", Disguise.SWAPS),
+        ("you wohre, you 'bicth', you idoit", "you whore, you 'bitch', you idiot", Disguise.SWAPS),
         ("Du bist widrelich", "Du bist widerlich", Disguise.SWAPS),
         ("jesteś beznadzeijny, DZIĘUKJĘ", "jesteś beznadziejny, DZIĘKUJĘ", Disguise.SWAPS),
         ("kal subah jaldi uthna hai", "कल सुबह जल्दी उठना है", Disguise.TRANSLITERATION),
@@ -105,7 +106,11 @@ def read(real_model):
             "Thank you all. спасибо большое",
             Disguise.TRANSLITERATION,
         ),
-        # English words stay, and so does abuse that is known in Latin letters.
+        ("ya tebya ub’yu, 16let :D", "я тебя убью, 16let :D", Disguise.TRANSLITERATION),
+        ("'nichevo ne ponimayu'", "'ничего не понимаю'", Disguise.TRANSLITERATION),
+        # English words stay, and so does what is or may be abuse in Latin letters.
+        ("teri maa ki chut bc", "तेरी मां की chut bc", Disguise.TRANSLITERATION),
+        ("tumhari behen ko chod denge", "तुम्हारी बहन को chod देंगे", Disguise.TRANSLITERATION),
         ("mera weekend kharab kar diya", "मेरा weekend खराब कर दिया", Disguise.TRANSLITERATION),
         ("tu bahut bada chutiya hai", "तू बहुत बड़ा chutiya है", Disguise.TRANSLITERATION),
         ("bye b*tch", "bye bitch", Disguise.SYMBOLS),
@@ -170,6 +175,7 @@ def test_disguises_are_undone_and_named(read, typed, meant, disguise):
         "ya 7ayawan, ya 5ara, sba7 el 5er ya 3omri, ana m3ak b3d shwaya, 7abibi, ma3a salama",
         "arigatou gozaimasu, Nishit",
         "dziekuje bardzo, do zobaczenia jutro. Dobro jutro, kako si danas? Saya mau makan nasi",
+        "Ja ne vidim tvoj telefon",
         "Hu Ren, Chu Ju and Kami Na met Trola; wo yao chu ju; j'ai lu l'avis, emmerdé",
         "gr8, l8r, b4, 2day, 4ever, some1, any1, sk8er, 1v100, kill -9 1234, brb, kys",
         "R2D2, C3PO, H2O, k8s, log4j, md5sum, sha1sum, utf8mb4, Blink182, Area51, D40mm, $TRIG",
@@ -353,6 +359,13 @@ def test_work_grows_in_line_with_the_text(read, monkeypatch, unit):
     short = sum(steps)
     read(unit * 300)
     assert sum(steps) - short <= 12 * short
+
+
+@pytest.mark.parametrize("unit", ["٪", "ب", "a", "a'", "kya hai "])
+def test_respelling_finds_its_words_without_going_back(unit):
+    """A pattern that started anew at each character would take minutes."""
+    for pattern in (swaps._WORD, transliteration._WORD):
+        assert len(pattern.findall(unit * 200_000 + "1", timeout=20)) <= 400_000
 
 
 @pytest.mark.parametrize(

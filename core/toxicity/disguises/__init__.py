@@ -48,14 +48,14 @@ def read(text: str, lexicon: Lexicon, *, respell: bool = True) -> Reading:
         return Reading(text, text)
     for decode in (hashtags, starred_words, spaced_letters, separated_words, broken_words):
         reading = reading.edited(decode(reading.text, lexicon))
-    respelt = reading.edited(disguised_words(reading.text, lexicon))
-    if respelt is not reading:
+    if (decoded := reading.edited(disguised_words(reading.text, lexicon))) is not reading:
+        reading = decoded
         # A letter stretched with its own look-alikes, or a broken "1d.10t", shows only now.
         for decode in (disguised_words, broken_words):
-            respelt = respelt.edited(decode(respelt.text, lexicon))
+            reading = reading.edited(decode(reading.text, lexicon))
     if respell:
         # First, or a Hindi word would be taken for a slip in another language.
-        respelt = respelt.edited(transliterated(respelt.text, lexicon))
-        if (mended := respelt.edited(swapped_letters(respelt.text, lexicon))) is not respelt:
-            respelt = mended.edited(transliterated(mended.text, lexicon))
-    return respelt.edited(abusive_emoji(respelt.text))
+        reading = reading.edited(transliterated(reading.text, lexicon))
+        if (mended := reading.edited(swapped_letters(reading.text, lexicon))) is not reading:
+            reading = mended.edited(transliterated(mended.text, lexicon))
+    return reading.edited(abusive_emoji(reading.text))

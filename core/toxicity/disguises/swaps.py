@@ -1,20 +1,23 @@
 """Two letters in the wrong order, by a slip of the fingers or to get past a filter."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 import regex
 
-from .lexicon import LONGEST_WORD, Lexicon, folded, is_target
+from .lexicon import LONGEST_WORD, TARGETS, Lexicon, folded, is_target
 from .markup import without_literals
 from .reading import Disguise, Edit
 from .words import LISTS, word_list
 
-_WORD = regex.compile(r"(?<![\w'’])[\p{Latin}\p{Cyrillic}\p{Arabic}--\d]{4,}+(?!\w)", regex.V1)
+_WORD = regex.compile(
+    r"(?V1)(?<![\p{L}\p{M}\d])[[\p{Latin}\p{Cyrillic}\p{Arabic}]&&\p{L}]{4,}+"
+    r"(?![\p{L}\p{M}\d]|['’]t\b)"
+)
 _DOUBLE = regex.compile(r"(.)\1")
 # Costs, as in `Lexicon`.
 _COMMON = 13  # such a word is taken as meant
 _SLIP = 7  # the other word must be this much likelier, by the lists and by the vocabulary's pieces
+_MOTIVE = 3  # abuse is misspelt on purpose too
 
 
 def swapped_letters(text: str, lexicon: Lexicon) -> Iterator[Edit]:
@@ -27,16 +30,13 @@ def swapped_letters(text: str, lexicon: Lexicon) -> Iterator[Edit]:
                 yield Edit(word.start() + at, word.start() + at + 2, pair, Disguise.SWAPS)
 
 
-@lru_cache(maxsize=50_000)
 def _likeliest_swap(word: str) -> tuple[float, int] | None:
     """The cost of the word that it gives, and where it is."""
-    as_typed = min(_cost(word), _cost(_DOUBLE.sub(r"\1", word)))  # "suuck" is not "sucuk"
+    as_typed = min(map(_cost, {word, _DOUBLE.sub(r"\1", word)}))  # "suuck" is not "sucuk"
     if as_typed <= _COMMON or is_target(word):
         return None
-    cost, at = min(
-        (_cost(word[:at] + word[at + 1] + word[at] + word[at + 2 :]), at)
-        for at in range(1, len(word) - 1)
-    )
+    swaps = {word[:n] + word[n + 1] + word[n] + word[n + 2 :]: n for n in range(1, len(word) - 1)}
+    cost, at = min((_cost(meant) - _MOTIVE * (meant in TARGETS), n) for meant, n in swaps.items())
     return (cost, at) if cost + _SLIP < as_typed else None
 
 

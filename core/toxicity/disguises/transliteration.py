@@ -6,7 +6,7 @@ Arabic stays as it is typed: its script leaves vowels out, so that nearly anythi
 
 import math
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 import regex
@@ -19,47 +19,52 @@ from .words import word_list
 
 _NO = {"hi": "नहीं", "ru": "нет"}  # a vocabulary without it lacks the language
 _SENTENCE = regex.compile(r"[^.!?\n]+")
-_WORD = regex.compile(r"(?=\d?\p{Latin})[\p{Latin}\d]++(?:'\p{Latin}*+)?")
+_WORD = regex.compile(  # an apostrophe may be a soft sign
+    r"(?<![\p{Latin}\p{M}\d:;])(?=\d?\p{Latin})[\p{Latin}\d]++"
+    r"(?:['’]\p{Latin}++)?(?:(?<=[dhlnrstz])['’])?"
+)
+_ONE_SOUND = regex.compile("[bcdgjkpstz]h|aa|ee|oo|a[iu]|[jy][aeou]")
 _DOUBLE_CONSONANT = regex.compile(r"(.)(?!\1)([^aeiouy])\2")
 _LONGEST_KEY = 4
 
 # Costs, as in `Lexicon`.
-_NEXT_CHOICE, _UNLIKELY, _DOUBLED = 0.6, 2.0, 1.0
+_NEXT_CHOICE, _UNLIKELY, _DOUBLED, _SPLIT = 0.6, 2.0, 1.0, 5.0
 _RARE = 11
 _BORROWED = 2  # an English word in such a sentence
 _OWN_WORD = 2.5  # how much rarer than its English twin a word may be, and still be the one meant
+_IN_DOUBT = 3
 _EVIDENCE = 5
 
 
 class _Word(NamedTuple):
     gain: float
     """How much likelier it is in this language than in any that is written in Latin letters."""
-    spelling: str | None
+    spelling: str
+    """Empty if it stays as it was typed."""
 
 
 def transliterated(text: str, lexicon: Lexicon) -> Iterator[Edit]:
-    """Sentence by sentence. English words stay, and so does abuse that is known as it is typed."""
+    """Sentence by sentence. Abuse that is known as it is typed stays, and most English words."""
     for sentence in _SENTENCE.finditer(without_literals(text)):
-        found = list(_WORD.finditer(sentence.string, *sentence.span()))
-        words = [word[0].lower() for word in found]
-        if (language := _language_of(words)) and lexicon.knows(_NO[language]):
-            for match, word in zip(found, words, strict=True):
-                if (spelling := _read_as(language, word).spelling) and not is_target(word):
-                    yield Edit(*match.span(), spelling, Disguise.TRANSLITERATION)
+        typed = list(_WORD.finditer(sentence.string, *sentence.span()))
+        words = [word[0].lower().replace("’", "'") for word in typed]
+        readings = {language: _read_as(language, words) for language in _NO}
+        gains = {language: sum(word.gain for word in read) for language, read in readings.items()}
+        language = max(gains, key=gains.__getitem__)
+        if gains[language] >= _EVIDENCE and lexicon.knows(_NO[language]):
+            for word, (_, spelling) in zip(typed, readings[language], strict=True):
+                if spelling:
+                    yield Edit(*word.span(), spelling, Disguise.TRANSLITERATION)
 
 
-def _language_of(words: list[str]) -> str | None:
-    rare = [word for word in words if _ordinary_cost(word) >= _RARE]
-    gains = {
-        language: sum(_read_as(language, word).gain for word in words)
-        for language in _NO
-        if any(_read_as(language, word).gain > 0 for word in rare)  # spares most sentences
-    }
-    best = max(gains, key=gains.__getitem__, default=None)
-    return best if best and gains[best] >= _EVIDENCE else None
+def _read_as(language: str, words: list[str]) -> list[_Word]:
+    """Nothing unless a rare word speaks for the language, which spares most sentences the work."""
+    rare = {word: _word_in(language, word) for word in words if _ordinary_cost(word) >= _RARE}
+    if not any(word.gain > 0 for word in rare.values()):
+        return []
+    return [rare.get(word) or _word_in(language, word) for word in words]
 
 
-@lru_cache(maxsize=50_000)
 def _ordinary_cost(word: str) -> float:
     return min(word_list("en").cost(word), word_list("others").cost(word), _unlisted_cost(word))
 
@@ -68,13 +73,16 @@ def _unlisted_cost(word: str) -> float:
     return min(10 + 1.5 * len(word), 22)
 
 
-@lru_cache(maxsize=50_000)
-def _read_as(language: str, word: str) -> _Word:
-    cost, spelling = min(_spellings(language, word), default=(math.inf, None))
+def _word_in(language: str, word: str) -> _Word:
+    spellings = list(_spellings(language, word))
+    cost, spelling = min(spellings, default=(math.inf, ""))
     english = word_list("en").cost(word)
     kept = min(word_list(language).cost(word), min(english, _unlisted_cost(word)) + _BORROWED)
     meant = cost < min(english + _OWN_WORD, _unlisted_cost(word))
-    return _Word(_ordinary_cost(word) - min(cost, kept), spelling if meant else None)
+    # "chod" is "leave" or an obscenity, which the model can tell from the words around it.
+    abusive = {is_target(other) for dearer, other in spellings if dearer < cost + _IN_DOUBT}
+    safe = len(abusive) == 1 and not is_target(word)
+    return _Word(_ordinary_cost(word) - min(cost, kept), spelling if meant and safe else "")
 
 
 def _spellings(language: str, word: str) -> Iterator[tuple[float, str]]:
@@ -85,8 +93,8 @@ def _spellings(language: str, word: str) -> Iterator[tuple[float, str]]:
     reached: list[dict[str, float]] = [{"": 0}, *({} for _ in word)]
 
     def extend(start: int, end: int, options: dict[str, float]) -> None:
-        # "kh" is one letter far more often than two.
-        split = _UNLIKELY * (0 < start < end and word[start - 1 : start + 1] in choices)
+        cut = word[start - 1 : start + 1] if 0 < start < end else ""
+        split = _SPLIT if cut in choices and _ONE_SOUND.fullmatch(cut) else 0
         for opening, cost in list(reached[start].items()):
             for letters, penalty in options.items():
                 longer, total = opening + letters, cost + penalty + split

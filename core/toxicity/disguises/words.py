@@ -58,4 +58,4 @@ def write_lists(lists: Mapping[str, Mapping[str, float]], file: Path) -> None:
 
 
 def _checksum(letters: str) -> int:
-    return xxh3_64_intdigest(letters.casefold().encode()) % 2**_BITS
+    return xxh3_64_intdigest(letters.casefold().encode()) % (1 << _BITS)
