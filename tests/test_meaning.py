@@ -123,13 +123,26 @@ def test_the_detector_tells_curt_abuse_from_small_talk_and_swearing(
         ("hola puta", True),
         ("kys", True),
         ("ya kalb ya 7ayawan", True),
-        missed("idi nahui", True),
-        missed("Scunthorpe", False),
+        ("idi nahui", True),
+        ("Scunthorpe", False),
+        ("ye log kisi kaam ke nahi, inhe desh se bhaga do", True),
+        ("kal subah jaldi uthna hai", False),
     ],
 )
 def test_what_an_audience_calls_out(real_detector, message, rude):
     detector = Detector.load()
     assert (detector.check(message).score >= detector.threshold) == rude
+
+
+def test_another_script_hides_no_abuse_that_is_plain_as_typed(real_detector):
+    detector, message = Detector.load(half=False), "yobanyi ty osel"
+    [typed], [read] = (
+        detector.score([t], as_typed=True) for t in (message, detector.read(message).text)
+    )
+    check = detector.check(message)
+    assert read < typed == pytest.approx(check.score, abs=1e-4)
+    assert check.reading.text == message
+    assert detector.score(["hello", message])[1] == pytest.approx(typed, abs=1e-4)
 
 
 def test_friendly_swearing_is_profanity_and_not_rude(real_detector):

@@ -107,9 +107,13 @@ class Pupil(Detector):
 
     def _passages(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Every window of a harmless message is harmless. Of another, only the worst counts."""
-        read = map(self._as_read, rows["text"])
-        parts = [windows(ids, self._window) for ids in self._encode(read)]
-        rows = rows.reset_index(drop=True).assign(ids=pd.Series(parts, dtype=object))
+        read = [
+            [reading.text for reading in self._readings(text.strip())[: 1 if rude else None]]
+            for text, rude in zip(rows["text"], rows["label"] == 1, strict=True)
+        ]
+        rows = rows.reset_index(drop=True).assign(read=read).explode("read")
+        parts = [windows(ids, self._window) for ids in self._encode(rows["read"])]
+        rows = rows.assign(ids=pd.Series(parts, rows.index, dtype=object))
         rows = (
             rows.assign(long=rows["ids"].map(len) > 1).explode("ids").reset_index(names="message")
         )

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from .passages import Passage
 
 UNCALIBRATED_THRESHOLD = 0.5
+PLAIN_AS_TYPED = 0.95
+"""From this score in Latin letters, another script may not lower it."""
 _NEAR = 0.03  # to the threshold; more than bfloat16 moves a score
 _lexicons: "weakref.WeakKeyDictionary[Tokenizer, Lexicon]" = weakref.WeakKeyDictionary()
 
@@ -163,13 +165,13 @@ class Detector:
             raise BabelscopeError("Scoring takes a list of messages. Put the one in a list.")
         messages = ["" if pd.isna(text) is True else str(text).strip() for text in texts]
         distinct = list(dict.fromkeys(filter(None, messages)))
-        read = distinct.copy()
+        read = [[message] for message in distinct]
         if not as_typed:
             for done, message in enumerate(distinct):
                 if done % 1000 == 999:
                     progress("Reading", done, len(distinct))
-                read[done] = self.read(message).text
-        ratings = [[worst.score, *kinds] for worst, kinds in self._judged(read, progress)]
+                read[done] = [reading.text for reading in self._readings(message)]
+        ratings = [[worst.score, *kinds] for _, worst, kinds in self._settled(read, progress)]
         table = pd.DataFrame(ratings, columns=["toxicity", *self.kind_names], dtype=float)
         # By number, since an index of strings cannot hold the lone surrogate of a cut emoji.
         rows = {message: row for row, message in enumerate(distinct)}
@@ -206,15 +208,8 @@ class Detector:
         Args:
             message: One message, as it was typed.
         """
-        from .disguises import Lexicon, read
-
-        tokenizer = self._model.tokenizer
-        if tokenizer not in _lexicons:
-            # Held weakly, so that the lexicon goes when its model is unloaded.
-            weak = weakref.proxy(tokenizer)
-            _lexicons[tokenizer] = Lexicon(lambda: weak.vocabulary(), self._model.fingerprint)
         card = self._model.card  # format 1 scores as it did when it was trained
-        return read(message.strip(), _lexicons[tokenizer], respell=not card or card.folds_typing)
+        return self._read(message, respell=not card or card.folds_typing)
 
     def check(self, message: str, *, progress: Progress = silent) -> Check:
         """One message's score, with how it was read and where it is worst.
@@ -223,12 +218,12 @@ class Detector:
             message: One message, as it was typed.
             progress: Called with `(stage, done, total)`. Raising from it stops the work.
         """
-        reading = self.read(message)
-        if not reading.text:
+        readings = self._readings(message)
+        if not readings[0].text:
             raise BabelscopeError("The message is blank. Give some text to check.")
-        [(worst, kinds)] = self._judged([reading.text], progress)
+        [(chosen, worst, kinds)] = self._settled([[each.text for each in readings]], progress)
         named = dict(zip(self.kind_names, kinds.tolist(), strict=True))
-        return Check(reading, worst.score, worst.span, named)
+        return Check(readings[chosen], worst.score, worst.span, named)
 
     def sensitivity(self, passage: str) -> list[tuple["Span", float]]:
         """Where each token lies, and how sharply the score turns on it."""
@@ -239,6 +234,35 @@ class Detector:
             lambda batch: _gradient_norms(model, batch[0], self._readout),
         )
         return list(zip(self._offsets(passage), norms[1:-1], strict=False))
+
+    def _read(self, message: str, *, respell: bool) -> "Reading":
+        from .disguises import Lexicon, read
+
+        tokenizer = self._model.tokenizer
+        if tokenizer not in _lexicons:
+            # Held weakly, so that the lexicon goes when its model is unloaded.
+            weak = weakref.proxy(tokenizer)
+            _lexicons[tokenizer] = Lexicon(lambda: weak.vocabulary(), self._model.fingerprint)
+        return read(message.strip(), _lexicons[tokenizer], respell=respell)
+
+    def _readings(self, message: str) -> list["Reading"]:
+        """One that changed script has a second reading, which keeps its Latin letters."""
+        from .disguises import Disguise
+
+        reading = self.read(message)
+        changed_script = Disguise.TRANSLITERATION in reading.disguises
+        return [reading, self._read(message, respell=False)] if changed_script else [reading]
+
+    def _settled(
+        self, readings: list[list[str]], progress: Progress
+    ) -> list[tuple[int, "Passage", Floats]]:
+        """Which reading of each message counts, and how it is judged."""
+        judged, settled = iter(self._judged(list(chain(*readings)), progress)), []
+        for texts in readings:
+            found = [(number, *next(judged)) for number in range(len(texts))]
+            plain = (each for each in found[1:] if each[1].score >= PLAIN_AS_TYPED)
+            settled.append(max([found[0], *plain], key=lambda each: each[1].score))
+        return settled
 
     def _judged(self, texts: list[str], progress: Progress) -> list[tuple["Passage", Floats]]:
         """Each text's worst passage, and each kind's highest score in any of its windows."""

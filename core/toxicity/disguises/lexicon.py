@@ -54,6 +54,8 @@ TARGETS = frozenset(_LISTED)
 OPENINGS = frozenset(word[:end] for word in TARGETS for end in range(1, len(word) + 1))
 MASKS = "*#%"
 LONGEST_WORD = 40
+MOTIVE = 3
+"""What comes off the cost of a respelt target, as people respell those on purpose."""
 
 _STEM, _ENDING = 5, 3  # a word this long may take an ending this long
 _HANGUL = regex.compile(r"\p{Hangul}{2}")

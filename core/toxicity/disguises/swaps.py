@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
-from .lexicon import LONGEST_WORD, TARGETS, Lexicon, folded, is_target
+from .lexicon import LONGEST_WORD, MOTIVE, TARGETS, Lexicon, folded, is_target
 from .markup import without_literals
 from .reading import Disguise, Edit
 from .words import LISTS, word_list
@@ -17,7 +17,6 @@ _DOUBLE = regex.compile(r"(.)\1")
 # Costs, as in `Lexicon`.
 _COMMON = 13  # such a word is taken as meant
 _SLIP = 7  # the other word must be this much likelier, by the lists and by the vocabulary's pieces
-_MOTIVE = 3  # abuse is misspelt on purpose too
 
 
 def swapped_letters(text: str, lexicon: Lexicon) -> Iterator[Edit]:
@@ -36,7 +35,7 @@ def _likeliest_swap(word: str) -> tuple[float, int] | None:
     if as_typed <= _COMMON or is_target(word):
         return None
     swaps = {word[:n] + word[n + 1] + word[n] + word[n + 2 :]: n for n in range(1, len(word) - 1)}
-    cost, at = min((_cost(meant) - _MOTIVE * (meant in TARGETS), n) for meant, n in swaps.items())
+    cost, at = min((_cost(meant) - MOTIVE * (meant in TARGETS), n) for meant, n in swaps.items())
     return (cost, at) if cost + _SLIP < as_typed else None
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import regex
 
 from ..texts import written
-from .lexicon import LONGEST_WORD, Lexicon, is_target
+from .lexicon import LONGEST_WORD, MOTIVE, Lexicon, is_target
 from .markup import without_literals
 from .reading import Disguise, Edit
 from .words import word_list
@@ -82,7 +82,9 @@ def _word_in(language: str, word: str) -> _Word:
     # "chod" is "leave" or an obscenity, which the model can tell from the words around it.
     abusive = {is_target(other) for dearer, other in spellings if dearer < cost + _IN_DOUBT}
     safe = len(abusive) == 1 and not is_target(word)
-    return _Word(_ordinary_cost(word) - min(cost, kept), spelling if meant and safe else "")
+    ordinary = _ordinary_cost(word)
+    gain = ordinary - min(cost, kept) + MOTIVE * (ordinary >= _RARE and is_target(spelling))
+    return _Word(gain, spelling if meant and safe else "")
 
 
 def _spellings(language: str, word: str) -> Iterator[tuple[float, str]]:
