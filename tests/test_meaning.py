@@ -67,11 +67,6 @@ def test_keyboard_noise_scores_high_but_stands_among_unrelated_pairs():
     assert noise["centred_cosine"] < translation["centred_cosine"] / 2
 
 
-def missed(*values):
-    """The right value stays a test. Strict, so that weights which mend it must say so here."""
-    return pytest.param(*values, marks=pytest.mark.xfail(strict=True, reason="a known failure"))
-
-
 @pytest.fixture(scope="module")
 def figures(real_detector):
     measured = evaluations([Labelled(behaviour_suite()), Labelled(curt_suite())], ["detector"])

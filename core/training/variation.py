@@ -36,7 +36,7 @@ def varied(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
 def in_own_scripts(
     texts: "pd.Series[str]", share: float, lexicon: Lexicon, seed: int
 ) -> "pd.Series[str]":
-    """Hindi and Russian in Latin letters as the detector reads them, in that share of the texts."""
+    """That share of the texts as the detector reads them, if Latin letters stand for a script."""
 
     def read(typed: str) -> str:
         return Reading(typed, typed).edited(transliterated(typed, lexicon)).text

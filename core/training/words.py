@@ -17,7 +17,10 @@ from ..toxicity.disguises.words import FILE, LISTS, write_lists
 from ..toxicity.texts import written as written_list
 from .datasets import written
 
-_SCRIPTS = {"hi": regex.compile(r"\p{Devanagari}+"), "ru": regex.compile(r"\p{Cyrillic}+")}
+_SCRIPTS = {
+    language: regex.compile(rf"\p{{{script}}}+")
+    for language, script in {"hi": "Devanagari", "ru": "Cyrillic", "ar": "Arabic"}.items()
+}
 _WORD = regex.compile(r"\p{Devanagari}+|\p{Cyrillic}+|\p{Arabic}+|[\p{Latin}2-9]+")
 # Costs, as in `Lexicon`. Other languages than the detector's are met less, and need fewer words.
 _RAREST, _RAREST_ELSEWHERE, _ELSEWHERE = 17, 13.5, 1.5

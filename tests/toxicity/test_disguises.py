@@ -108,6 +108,7 @@ def read(real_model):
         ),
         ("ya tebya ub’yu, 16let :D", "я тебя убью, 16let :D", Disguise.TRANSLITERATION),
         ("'nichevo ne ponimayu'", "'ничего не понимаю'", Disguise.TRANSLITERATION),
+        ("saba7 el kheir ya 7abibi", "صباح ال خير يا حبيبي", Disguise.TRANSLITERATION),
         # English words stay, and so does what is or may be abuse in Latin letters.
         ("teri maa ki chut bc", "तेरी मां की chut bc", Disguise.TRANSLITERATION),
         ("tumhari behen ko chod denge", "तुम्हारी बहन को chod देंगे", Disguise.TRANSLITERATION),
@@ -172,7 +173,6 @@ def test_disguises_are_undone_and_named(read, typed, meant, disguise):
         "You are a 🐷 lover, here is a photo of my piglets",
         "You are a 🐷lover, you are a 🐷🐖 fan, you are a 🐄's best friend",
         "ты 🐷 фермер, 你是🐷年出生的吗",
-        "ya 7ayawan, ya 5ara, sba7 el 5er ya 3omri, ana m3ak b3d shwaya, 7abibi, ma3a salama",
         "arigatou gozaimasu, Nishit",
         "dziekuje bardzo, do zobaczenia jutro. Dobro jutro, kako si danas? Saya mau makan nasi",
         "Ja ne vidim tvoj telefon",
@@ -266,8 +266,14 @@ def test_a_word_in_its_own_script_leads_back_to_its_latin_letters(read):
     assert reading.typed[slice(*reading.typed_span((3, 8)))] == "ochen"
 
 
-def test_russian_with_digits_is_not_taken_for_a_disguise(read):
-    text = "4to delaesh, o4en xorosho, mu4ik, do4ka, ni4ego, po4emu"
+@pytest.mark.parametrize(
+    "text",
+    [
+        "4to delaesh, o4en xorosho, mu4ik, do4ka, ni4ego, po4emu",
+        "ya 7ayawan, ya 5ara, sba7 el 5er ya 3omri, ana m3ak b3d shwaya, 7abibi, ma3a salama",
+    ],
+)
+def test_the_digits_of_russian_and_arabic_are_not_taken_for_a_disguise(read, text):
     assert read(text).disguises == (Disguise.TRANSLITERATION,)
 
 

@@ -1,7 +1,6 @@
-"""Hindi and Russian in Latin letters, put back in their own scripts.
+"""Hindi, Russian and Arabic in Latin letters, put back in their own scripts.
 
 An encoder has met these languages almost only in those. It knows "नफरत", and not "nafrat".
-Arabic stays as it is typed: its script leaves vowels out, so that nearly anything spells a word.
 """
 
 import math
@@ -17,7 +16,7 @@ from .markup import without_literals
 from .reading import Disguise, Edit
 from .words import word_list
 
-_NO = {"hi": "नहीं", "ru": "нет"}  # a vocabulary without it lacks the language
+_NO = {"hi": "नहीं", "ru": "нет", "ar": "لا"}  # a vocabulary without it lacks the language
 _SENTENCE = regex.compile(r"[^.!?\n]+")
 _WORD = regex.compile(  # an apostrophe may be a soft sign
     r"(?<![\p{Latin}\p{M}\d:;])(?=\d?\p{Latin})[\p{Latin}\d]++"
@@ -25,6 +24,7 @@ _WORD = regex.compile(  # an apostrophe may be a soft sign
 )
 _ONE_SOUND = regex.compile("[bcdgjkpstz]h|aa|ee|oo|a[iu]|[jy][aeou]")
 _DOUBLE_CONSONANT = regex.compile(r"(.)(?!\1)([^aeiouy])\2")
+_ARABIZI = regex.compile(r"(?=.{4})[a-z]*+[23579][a-z][a-z23579]*+")
 _LONGEST_KEY = 4
 
 # Costs, as in `Lexicon`.
@@ -59,10 +59,16 @@ def transliterated(text: str, lexicon: Lexicon) -> Iterator[Edit]:
 
 def _read_as(language: str, words: list[str]) -> list[_Word]:
     """Nothing unless a rare word speaks for the language, which spares most sentences the work."""
-    rare = {word: _word_in(language, word) for word in words if _ordinary_cost(word) >= _RARE}
+    telling = filter(_is_arabizi, words) if language == "ar" else words
+    rare = {word: _word_in(language, word) for word in telling if _ordinary_cost(word) >= _RARE}
     if not any(word.gain > 0 for word in rare.values()):
         return []
     return [rare.get(word) or _word_in(language, word) for word in words]
+
+
+def _is_arabizi(word: str) -> bool:
+    """By its digits, or as listed. Arabic leaves vowels out, so nearly anything spells a word."""
+    return bool(_ARABIZI.fullmatch(word)) or word_list("ar").cost(word) < math.inf
 
 
 def _ordinary_cost(word: str) -> float:

@@ -13,8 +13,8 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 FILE = Path(__file__).with_name("words.npz")
-LISTS = ("en", "hi", "ru", "others")
-"""Hindi and Russian have words in Latin letters too, from the written set."""
+LISTS = ("en", "hi", "ru", "ar", "others")
+"""Hindi, Russian and Arabic have words in Latin letters too, from the written set."""
 _ONLY_AN_OPENING = 255
 _PLACES = 256 ** np.arange(5)
 _BITS = 36  # with fewer, a jumble of letters would too often pass for a listed word
@@ -32,7 +32,7 @@ class WordList:
         return math.inf if cost in (None, _ONLY_AN_OPENING) else cost
 
     def begins_a_word(self, letters: str) -> bool:
-        """Known for Hindi and Russian in their own scripts."""
+        """Known for Hindi, Russian and Arabic in their own scripts."""
         return self._entry(letters) is not None
 
     def _entry(self, letters: str) -> int | None:
