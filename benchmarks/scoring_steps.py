@@ -49,9 +49,10 @@ class Counting(Detector):
 
 def measured(detector: Counting, rows: pd.DataFrame) -> tuple[Floats, dict[str, float]]:
     detector.asked.clear()
-    scores = detector.score(rows["text"])
+    ratings = detector.rate(rows["text"]).to_numpy()
+    scores = ratings[:, 0]
     flagged = pd.Series(scores >= detector.threshold).groupby(rows["label"].to_numpy()).mean()
-    return scores, {
+    return ratings, {
         "tokens": sum(map(len, detector.asked)),
         "auc": float(roc_auc_score(rows["label"], scores)),
         "recall": flagged[1],
@@ -77,7 +78,7 @@ def main(files: list[str], rows: int) -> None:
         scores, found["and second looks"] = measure(exact)
         with patch.object(matmul, "linear", linear if matmul.has_bfloat16() else imitated):
             rounded, found["the same in bfloat16"] = measure(narrow)
-        stay = ((scores >= exact.threshold) == (rounded >= exact.threshold)).mean()
+        stay = ((scores >= exact.threshold) == (rounded >= exact.threshold))[:, 0].mean()
         print(file, pd.DataFrame(found).T.round(4), sep="\n")
         print(f"bfloat16 moves no score over {abs(scores - rounded).max():.4f}; {stay:.1%} stay.\n")
 
