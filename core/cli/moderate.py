@@ -29,6 +29,7 @@ def score(
     from ..runtime.jobs import long_job
     from ..tables import Source, check_output, check_write_back, read_messages, write_chunks
     from ..toxicity.detector import Detector
+    from ..toxicity.disguises.words import LISTS, word_list
     from ..toxicity.verdicts import Tally, judged_rows
 
     check_output(output)
@@ -38,6 +39,7 @@ def score(
     with showing_progress() as progress, long_job():
         with ThreadPoolExecutor() as meanwhile:
             meanwhile.submit(LanguageDetector.load)  # while PyTorch starts
+            meanwhile.map(word_list, LISTS)
             detector = Detector.load(
                 model, device=device, toxic_label=toxic_label, progress=progress
             )
