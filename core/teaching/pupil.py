@@ -106,12 +106,14 @@ class Pupil(Detector):
         return self.read(text.strip()).text
 
     def _passages(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """Every window of a harmless message is harmless. Of another, only the worst counts."""
+        """Every reading and window of a harmless message is harmless. Of another, one counts."""
         read = [
             [reading.text for reading in self._readings(text.strip())[: 1 if rude else None]]
             for text, rude in zip(rows["text"], rows["label"] == 1, strict=True)
         ]
-        rows = rows.reset_index(drop=True).assign(read=read).explode("read")
+        rows = (
+            rows.reset_index(drop=True).assign(read=pd.Series(read, dtype=object)).explode("read")
+        )
         parts = [windows(ids, self._window) for ids in self._encode(rows["read"])]
         rows = rows.assign(ids=pd.Series(parts, rows.index, dtype=object))
         rows = (

@@ -27,8 +27,7 @@ if TYPE_CHECKING:
     from .passages import Passage
 
 UNCALIBRATED_THRESHOLD = 0.5
-PLAIN_AS_TYPED = 0.95
-"""From this score in Latin letters, another script may not lower it."""
+_PLAIN_AS_TYPED = 0.95  # from this score in Latin letters, another script may not lower it
 _NEAR = 0.03  # to the threshold; more than bfloat16 moves a score
 _lexicons: "weakref.WeakKeyDictionary[Tokenizer, Lexicon]" = weakref.WeakKeyDictionary()
 
@@ -260,7 +259,7 @@ class Detector:
         judged, settled = iter(self._judged(list(chain(*readings)), progress)), []
         for texts in readings:
             found = [(number, *next(judged)) for number in range(len(texts))]
-            plain = (each for each in found[1:] if each[1].score >= PLAIN_AS_TYPED)
+            plain = (each for each in found[1:] if each[1].score >= _PLAIN_AS_TYPED)
             settled.append(max([found[0], *plain], key=lambda each: each[1].score))
         return settled
 
