@@ -6,6 +6,7 @@ one layer of 2,000 sentences 40 times as slowly.
 """
 
 import functools
+import glob
 import json
 import logging
 import os
@@ -116,9 +117,10 @@ class Cache:
         """Removes what was used longest ago. It counts what other processes wrote too."""
         sweep(self._root, f"*/*{PARTIAL_SUFFIX}")
         files = []
-        for path in self._root.glob(f"*/*{SUFFIX}"):
-            with suppress(OSError):  # another process may be trimming too
-                stat = path.stat()
+        # Another process may be trimming or clearing. Path.glob raises if a folder goes meanwhile.
+        for name in glob.glob(f"*/*{SUFFIX}", root_dir=self._root):  # noqa: PTH207
+            with suppress(OSError):
+                stat = (path := self._root / name).stat()
                 files.append((stat.st_mtime_ns, stat.st_size, path))
         total = sum(size for _, size, _ in files)
         for _, size, path in sorted(files):

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ import pytest
 from babelscope.core import Encoder
 from babelscope.core.corpora.downloads import RemoteFile
 from babelscope.core.progress import silent
-from babelscope.core.runtime.cache import Store
+from babelscope.core.runtime.cache import Cache, Store
 
 TEXTS = [f"sentence number {n}" for n in range(20)]
 CONTENT = b"one line\n" * 1000
@@ -133,6 +134,20 @@ def test_junk_in_the_cache_and_its_removal_mid_run_cost_only_time(tiny, cache, r
         assert babelscope("cache", "clear" if done else "show").code == 0
 
     np.testing.assert_array_equal(encoder.embed(texts, progress=clear), expected)
+
+
+def test_a_folder_that_goes_while_the_cache_is_trimmed_is_passed_over(tmp_path, monkeypatch):
+    (tmp_path / "cleared").mkdir()
+    scandir = os.scandir
+
+    def cleared_meanwhile(folder):
+        if Path(str(folder)).name == "cleared":
+            raise FileNotFoundError(folder)
+        return scandir(folder)
+
+    monkeypatch.setattr(os, "scandir", cleared_meanwhile)
+    Cache(tmp_path, 10_000, 0).save("kept/one.safetensors", {"ones": np.ones(3)})
+    assert (tmp_path / "kept" / "one.safetensors").is_file()
 
 
 def test_two_processes_write_read_and_trim_one_cache(cache, start_python):
